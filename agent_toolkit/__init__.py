@@ -1,8 +1,6 @@
 """Route a task to the right skill, agent or workflow."""
 
-from agent_toolkit.version import VERSION
-
-__version__ = VERSION
+__version__ = "0.1.0"
 __all__ = [
     "Agent",
     "Catalog",
@@ -17,23 +15,13 @@ __all__ = [
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agent_toolkit.api import (
-        Agent,
-        Catalog,
-        Choice,
-        Decision,
-        Model,
-        ToolkitError,
-        build_index,
-        check,
-        contains_any,
-    )
+    from agent_toolkit.api.exports import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> object:
         # Every command imports this package, so the API is loaded only when it is asked for.
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from agent_toolkit import api
+        from agent_toolkit.api import exports
 
-        return getattr(api, name)
+        return getattr(exports, name)

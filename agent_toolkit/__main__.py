@@ -29,7 +29,7 @@ def main() -> None:
     except KeyboardInterrupt:
         status = 130
     except (ToolkitError, OSError) as error:
-        from agent_toolkit.cli.output import warn
+        from agent_toolkit.cli.views.output import warn
 
         named = isinstance(error, OSError) and error.filename
         warn(f"{named}: {getattr(error, 'strerror', '')}" if named else str(error))
@@ -45,7 +45,7 @@ def _run(arguments: list[str]) -> int:
         at = rest.index("-C")
         folder, rest = rest[at + 1], rest[:at] + rest[at + 2 :]
     if command == "hook" and "--help" not in rest:
-        from agent_toolkit.agents.hook import run_hook
+        from agent_toolkit.integrations.hook import run_hook
 
         return run_hook(folder, rest)
     flagged = _PLAIN_FLAGS.get(command) in rest

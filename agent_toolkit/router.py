@@ -4,16 +4,16 @@ import os
 from _thread import RLock  # `threading` is slow to import.
 from collections.abc import Callable
 
+from agent_toolkit.cache.lookup import one_entry
+from agent_toolkit.cache.snapshot import Snapshot, open_cached
 from agent_toolkit.catalog.locate import CATALOG, PERSONAL, Origin
+from agent_toolkit.deciding.decider import Decider
+from agent_toolkit.deciding.decision import Decision
+from agent_toolkit.deciding.options import Options, checked_task
+from agent_toolkit.deciding.rules import Ranking
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.index.lookup import one_entry
-from agent_toolkit.index.snapshot import Snapshot, open_cached
-from agent_toolkit.progress import Progress, no_progress
 from agent_toolkit.records import Entry
-from agent_toolkit.routing.decider import Decider
-from agent_toolkit.routing.decision import Decision
-from agent_toolkit.routing.options import Options, checked_task
-from agent_toolkit.routing.rules import Ranking
+from agent_toolkit.system.progress import Progress, no_progress
 
 Predicate = Callable[[str], str | None]
 
@@ -43,7 +43,7 @@ class Router:
             return self._opened()
 
     def reread(self) -> Snapshot:
-        from agent_toolkit.index.refresh import refresh  # Brings in git and YAML.
+        from agent_toolkit.cache.refresh import refresh  # Brings in git and YAML.
 
         return refresh(self.origin, self._progress)
 

@@ -5,12 +5,12 @@ import peer
 import suites
 from tables import print_table
 
-from agent_toolkit.evaluation import calibration, evaluate, percent, tally
+from agent_toolkit.deciding.options import TRIGGERS, Options
+from agent_toolkit.deciding.rules import MULTI_DOMAIN
 from agent_toolkit.records import SKILL
-from agent_toolkit.routing.embedding import Embedder
-from agent_toolkit.routing.options import TRIGGERS, Options
-from agent_toolkit.routing.rules import MULTI_DOMAIN
-from agent_toolkit.user import UserSettings
+from agent_toolkit.reports.evaluation import calibration, evaluate, percent, tally
+from agent_toolkit.scoring.embedding import Embedder
+from agent_toolkit.system.user import UserSettings
 
 MODEL = UserSettings().embedding_model
 DEFAULT, SEMANTIC = "default", "`--semantic`"

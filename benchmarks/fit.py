@@ -11,15 +11,15 @@ import suites
 from fit_ranking import fit_ranking, fit_semantic
 from scipy.optimize import minimize
 
-from agent_toolkit.progress import no_progress
-from agent_toolkit.routing import constants
-from agent_toolkit.routing.candidate import Scope, best_first
-from agent_toolkit.routing.options import TRIGGERS, Options
-from agent_toolkit.routing.query import ends_of
-from agent_toolkit.routing.ranker import Ranker
-from agent_toolkit.routing.semantic import Meanings
+from agent_toolkit.deciding.options import TRIGGERS, Options
+from agent_toolkit.scoring import constants
+from agent_toolkit.scoring.candidate import Scope, best_first
+from agent_toolkit.scoring.query import ends_of
+from agent_toolkit.scoring.ranker import Ranker
+from agent_toolkit.scoring.semantic import Meanings
+from agent_toolkit.system.progress import no_progress
+from agent_toolkit.system.user import UserSettings
 from agent_toolkit.text.words import words
-from agent_toolkit.user import UserSettings
 
 # Suites differ greatly in size; these keep the small one from being drowned out.
 RANKING_WEIGHT = {"original": 5, "authors": 1, "toole": 0.6}

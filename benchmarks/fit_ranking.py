@@ -4,9 +4,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from agent_toolkit.routing import formula
-from agent_toolkit.routing.query import PAIR, WORD
-from agent_toolkit.routing.ranker import POOL
+from agent_toolkit.scoring import formula
+from agent_toolkit.scoring.query import PAIR, WORD
+from agent_toolkit.scoring.ranker import POOL
 
 # The fit starts here and is pulled gently back, so it does not depend on the previous one.
 START = {

@@ -16,7 +16,7 @@ from tables import print_table
 from warm import declared_microseconds, mcp_milliseconds, python_milliseconds
 
 import agent_toolkit
-from agent_toolkit.program import absolute_command
+from agent_toolkit.system.program import absolute_command
 
 PEER = [sys.executable, Path(__file__).with_name("peer.py")]
 TOOLKIT = absolute_command()

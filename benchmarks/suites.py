@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 
 from agent_toolkit.catalog.locate import CATALOG, Origin
+from agent_toolkit.reports.task_files import parse_cases, parse_task_line
 from agent_toolkit.router import Router
-from agent_toolkit.task_files import parse_cases, parse_task_line
 
 NAMES = ("original", "authors", "toole", "large")
 NOT_SINGLE_ANSWER = ("multi", "workflow", "none")

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
-from agent_toolkit.program import absolute_command
+from agent_toolkit.system.program import absolute_command
 
 PROJECT = Path(__file__).resolve().parents[1]
 WIDTH = 80

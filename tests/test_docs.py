@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from agent_toolkit import Catalog, build_index
 from agent_toolkit.catalog.settings_file import load_settings
 from agent_toolkit.catalog.trees import WorkingTree
-from agent_toolkit.lint.runner import RULES
+from agent_toolkit.reports.lint.runner import RULES
 from agent_toolkit.settings import Settings
 
 PAGES = [PROJECT / "README.md", PROJECT / "ROUTING.md", *sorted(PROJECT.glob("docs/*.md"))]

@@ -1,1 +1,0 @@
-"""Files to records: finding a catalog, listing its files and reading them."""

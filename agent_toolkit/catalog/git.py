@@ -7,7 +7,7 @@ from typing import Any
 
 from agent_toolkit.catalog.locate import repository_top
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.files import is_inside
+from agent_toolkit.system.files import is_inside
 
 _EMPTY_BLOB = ("e69de29bb2d1", "473a0f4c3be8")  # Under SHA-1 and SHA-256.
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from agent_toolkit.catalog.layout import Layout, Place, is_scanned, is_skill_file, printable
 from agent_toolkit.catalog.trees import Tree
 from agent_toolkit.errors import UnreadableError
-from agent_toolkit.files import is_inside
 from agent_toolkit.records import ERROR, WARNING, Problem
 from agent_toolkit.settings import Settings
+from agent_toolkit.system.files import is_inside
 
 _MOST_HOPS = 40
 

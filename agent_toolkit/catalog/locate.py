@@ -4,10 +4,10 @@ import os
 from typing import NamedTuple
 
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.files import upward
 from agent_toolkit.hosts.folders import PROJECT_SKILL_FOLDERS
 from agent_toolkit.settings import INDEX_FILE, SETTINGS_FILE
-from agent_toolkit.user import home, load_user_settings
+from agent_toolkit.system.files import upward
+from agent_toolkit.system.user import home, load_user_settings
 
 CATALOG, INDEX_ALONE, PERSONAL = "catalog", "index", "personal"
 _MOST_FOLDERS_PROBED = 2000

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from agent_toolkit.catalog.layout import Place
 from agent_toolkit.catalog.trees import Tree, blob_id
 from agent_toolkit.errors import UnreadableError
-from agent_toolkit.files import decode
-from agent_toolkit.parallel import map_in_order
 from agent_toolkit.records import ERROR, WARNING, Entry, Problem
+from agent_toolkit.system.files import decode
+from agent_toolkit.system.parallel import map_in_order
 
 _MOST_GUESSES_LISTED = 3
 

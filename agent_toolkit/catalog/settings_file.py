@@ -12,9 +12,9 @@ from typing import Any
 from agent_toolkit.catalog.listing import read_optional
 from agent_toolkit.catalog.trees import Tree
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.files import decode_named
 from agent_toolkit.records import Json
 from agent_toolkit.settings import SETTINGS_FILE, Settings
+from agent_toolkit.system.files import decode_named
 
 # Each plain key, and the field of Settings that it sets.
 _FIELDS = {

@@ -9,14 +9,14 @@ from typing import Any
 
 import webencodings
 
-from agent_toolkit.cli.output import warn
 from agent_toolkit.cli.route import report, say_notice
+from agent_toolkit.cli.views.output import warn
+from agent_toolkit.deciding.decision import Decision
+from agent_toolkit.deciding.options import MAX_TASK_BYTES, Options
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.parallel import map_in_order
+from agent_toolkit.reports.task_files import parse_task_line
 from agent_toolkit.router import Router
-from agent_toolkit.routing.decision import Decision
-from agent_toolkit.routing.options import MAX_TASK_BYTES, Options
-from agent_toolkit.task_files import parse_task_line
+from agent_toolkit.system.parallel import map_in_order
 
 _LONGEST_LINE = 7 * MAX_TASK_BYTES  # JSON may spell a byte with six characters.
 

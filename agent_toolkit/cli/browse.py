@@ -2,15 +2,16 @@
 
 import sys
 
-from agent_toolkit.cli.decision_view import location, phases_view
-from agent_toolkit.cli.output import COPYABLE, Cell, Table, show, show_json, styled
+from agent_toolkit.cache.contents import text_of
 from agent_toolkit.cli.route import say_notice
-from agent_toolkit.contents import text_of
+from agent_toolkit.cli.views.blocks import COPYABLE, Cell, Table, styled
+from agent_toolkit.cli.views.decision import location, phases_view
+from agent_toolkit.cli.views.output import show, show_json
+from agent_toolkit.deciding.options import check_scope
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.records import KINDS, SKILL, WORKFLOW, Entry, Json
 from agent_toolkit.router import Router
-from agent_toolkit.routing.candidate import Scope
-from agent_toolkit.routing.options import check_scope
+from agent_toolkit.scoring.candidate import Scope
 from agent_toolkit.text.display import defuse, one_line
 
 _LISTED = ("kind", "id", "name", "path", "tier", "namespace", "category", "description")

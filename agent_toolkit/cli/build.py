@@ -4,9 +4,10 @@ import sys
 from collections.abc import Iterator
 
 from agent_toolkit.catalog.locate import catalog_root
-from agent_toolkit.cli.output import COPYABLE, Block, Cell, Table, progress, show, show_json, styled
-from agent_toolkit.index.build import Report, build, check
-from agent_toolkit.index.navigation import describe_counts
+from agent_toolkit.cli.views.blocks import COPYABLE, Block, Cell, Table, styled
+from agent_toolkit.cli.views.output import progress, show, show_json
+from agent_toolkit.generated.build import Report, build, check
+from agent_toolkit.generated.navigation import describe_counts
 from agent_toolkit.records import ERROR
 from agent_toolkit.text.display import plural
 

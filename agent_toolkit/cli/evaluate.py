@@ -3,24 +3,15 @@
 import sys
 from collections.abc import Iterator
 
-from agent_toolkit.cli.output import (
-    Block,
-    Cell,
-    Table,
-    heading_row,
-    progress,
-    show,
-    show_json,
-    styled,
-    warn,
-)
 from agent_toolkit.cli.route import say_notice
-from agent_toolkit.evaluation import evaluate, summarize
-from agent_toolkit.files import decode_named, read_text
+from agent_toolkit.cli.views.blocks import Block, Cell, Table, heading_row, styled
+from agent_toolkit.cli.views.output import progress, show, show_json, warn
+from agent_toolkit.deciding.options import Options
 from agent_toolkit.records import Json
+from agent_toolkit.reports.evaluation import evaluate, summarize
+from agent_toolkit.reports.task_files import authors_cases, parse_cases
 from agent_toolkit.router import Router
-from agent_toolkit.routing.options import Options
-from agent_toolkit.task_files import authors_cases, parse_cases
+from agent_toolkit.system.files import decode_named, read_text
 from agent_toolkit.text.display import one_line, shorten
 
 _MOST_MISSES = 20

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from agent_toolkit.cli.output import COPYABLE, Block, Table, progress, show, show_json, styled
-from agent_toolkit.lint.runner import lint
+from agent_toolkit.cli.views.blocks import COPYABLE, Block, Table, styled
+from agent_toolkit.cli.views.output import progress, show, show_json
 from agent_toolkit.records import ERROR, Problem
+from agent_toolkit.reports.lint.runner import lint
 from agent_toolkit.router import Router
 from agent_toolkit.text.display import plural
 

@@ -4,13 +4,14 @@ import os
 import sys
 
 from agent_toolkit.catalog.locate import origin_for_reading
-from agent_toolkit.cli.output import progress, show, show_json, styled, warn
+from agent_toolkit.cli.views.blocks import styled
+from agent_toolkit.cli.views.output import progress, show, show_json, warn
+from agent_toolkit.deciding.decision import Decision
+from agent_toolkit.deciding.options import MAX_TASK_BYTES, Options, configure
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.files import decode
 from agent_toolkit.router import Router
-from agent_toolkit.routing.decision import Decision
-from agent_toolkit.routing.options import MAX_TASK_BYTES, Options, configure
-from agent_toolkit.user import load_user_settings
+from agent_toolkit.system.files import decode
+from agent_toolkit.system.user import load_user_settings
 
 
 def open_router(folder: str | None, index: str | None = None) -> Router:
@@ -41,7 +42,7 @@ def run_route(
     if as_json:
         show_json(decision.to_dict())
     else:
-        from agent_toolkit.cli.decision_view import decision_view
+        from agent_toolkit.cli.views.decision import decision_view
 
         show(decision_view(decision, router.origin.base))
         if not decision.choice and decision.nearest is None and sys.stdout.isatty():
@@ -59,7 +60,7 @@ def report(decision: Decision, router: Router, log: str) -> None:
     if decision.model_error:
         warn(f"{decision.model_error}; the first match was taken instead")
     if log:
-        from agent_toolkit.usage import record
+        from agent_toolkit.reports.usage import record
 
         if failure := record(log, decision, router.origin):
             warn(failure)

@@ -2,11 +2,12 @@
 
 import importlib.util
 
-from agent_toolkit.agents.setup import AFTERWARDS, plan_setup, write_setup
 from agent_toolkit.catalog.locate import CATALOG, Origin
-from agent_toolkit.cli.output import COPYABLE, show, show_json, styled, warn
+from agent_toolkit.cli.views.blocks import COPYABLE, styled
+from agent_toolkit.cli.views.output import show, show_json, warn
 from agent_toolkit.errors import missing_extra
-from agent_toolkit.user import settings_file
+from agent_toolkit.integrations.setup import AFTERWARDS, plan_setup, write_setup
+from agent_toolkit.system.user import settings_file
 
 
 def run_setup(host: str, origin: Origin, write: bool, as_json: bool) -> int:

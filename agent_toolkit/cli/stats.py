@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from agent_toolkit.cli.output import Block, Cell, Table, show, show_json, styled, warn
+from agent_toolkit.cli.views.blocks import Block, Cell, Table, styled
+from agent_toolkit.cli.views.output import show, show_json, warn
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.records import Json
+from agent_toolkit.reports.usage import read_log, summarize_usage
 from agent_toolkit.router import Router
 from agent_toolkit.text.display import plural
-from agent_toolkit.usage import read_log, summarize_usage
 
 _BAR_WIDTH = 22
 _MOST_SHOWN = 20

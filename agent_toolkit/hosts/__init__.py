@@ -1,1 +1,0 @@
-"""What each coding agent keeps on this machine: skills, plugins and MCP servers."""

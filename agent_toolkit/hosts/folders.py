@@ -2,7 +2,7 @@
 
 import os
 
-from agent_toolkit.user import config_folder, home
+from agent_toolkit.system.user import config_folder, home
 
 HOSTS = ("claude", "codex", "gemini", "cursor", "zcode", "opencode")
 PROJECT_SKILL_FOLDERS = tuple(

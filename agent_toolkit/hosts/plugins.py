@@ -3,10 +3,10 @@
 import os
 from typing import NamedTuple
 
-from agent_toolkit.files import is_inside
 from agent_toolkit.hosts.folders import host_folder
-from agent_toolkit.hosts.jsonc import peek, strings, table
 from agent_toolkit.records import Json
+from agent_toolkit.system.files import is_inside
+from agent_toolkit.system.jsonc import peek, strings, table
 
 
 class Plugin(NamedTuple):

@@ -2,11 +2,11 @@
 
 import os
 
-from agent_toolkit.files import upward
 from agent_toolkit.hosts.folders import HOSTS, host_folder, server_settings_file
-from agent_toolkit.hosts.jsonc import peek, strings, table
 from agent_toolkit.hosts.plugins import installed_plugins
 from agent_toolkit.records import Json
+from agent_toolkit.system.files import upward
+from agent_toolkit.system.jsonc import peek, strings, table
 
 SERVER_TABLE = {
     "claude": ("mcpServers",),

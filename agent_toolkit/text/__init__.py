@@ -1,1 +1,0 @@
-"""Turning text into search terms: one tokenizer for the index and the task."""

@@ -1,1 +1,0 @@
-"""Routing inside coding agents: the prompt hook, the MCP server and their set-up."""

@@ -1,0 +1,65 @@
+"""Read the entries of an INDEX.json."""
+
+import json
+from typing import Any
+
+from agent_toolkit.errors import ToolkitError
+from agent_toolkit.records import AGENT, INSTALLED, SKILL, WORKFLOW, Entry, Json
+from agent_toolkit.system.files import read_text
+
+SECTIONS = {"skills": SKILL, "agents": AGENT, "workflows": WORKFLOW}
+
+
+def load_entries(path: str) -> list[Entry]:
+    return parse_entries(read_text(path), path)
+
+
+def parse_entries(text: str, path: str) -> list[Entry]:
+    fix = "run `toolkit build-index` to write it again"
+    try:
+        document = json.loads(text)
+        sections = {"agents": [], "workflows": []} | document
+        entries = [_entry(kind, row) for name, kind in SECTIONS.items() for row in sections[name]]
+    except json.JSONDecodeError as error:
+        raise ToolkitError(f"{path}:{error.lineno}: not valid JSON: {error.msg}; {fix}") from None
+    except (KeyError, TypeError, AttributeError, RecursionError, UnicodeError):
+        raise ToolkitError(f"{path}: not an index of skills; {fix}") from None
+    for entry in entries:
+        parts = entry.path.replace("\\", "/").split("/")
+        if ".." in parts or not parts[0] or parts[0].endswith(":"):
+            raise ToolkitError(f"{path}: the path {entry.path} leads outside the catalog; {fix}")
+    return list({entry.path: entry for entry in entries}.values())
+
+
+def _entry(kind: str, row: Json) -> Entry:
+    def text(key: str) -> str:
+        return _checked(row.get(key) or "")
+
+    def texts(key: str) -> tuple[str, ...]:
+        return tuple(map(_checked, row.get(key) or ()))
+
+    phase = {"phase": "", "owner_agent": "", "skills": [], "exit_criteria": "", "failure_modes": ""}
+    return Entry(
+        kind=kind,
+        id=_checked(row["id"]),
+        path=_checked(row["path"]),
+        name=text("name"),
+        description=text("when" if kind == WORKFLOW else "description"),
+        tier=text("tier") or (INSTALLED if kind == AGENT else None),
+        namespace=text("namespace") or None,
+        category=text("category") or None,
+        tags=tuple(tag.lower() for tag in texts("tags")),
+        triggers=tuple(trigger.lower() for trigger in texts("triggers")),
+        digest=text("digest"),
+        manual=bool(row.get("disable_model_invocation")),
+        servers=texts("mcp"),
+        model=text("model") or None,
+        skills=texts("skills"),
+        agents=texts("agents"),
+        phases=tuple(phase | each for each in row.get("phases") or ()),
+    )
+
+
+def _checked(value: Any) -> str:
+    """Raises AttributeError or UnicodeError unless the value is valid text."""
+    return str(value.encode().decode())

@@ -1,0 +1,5 @@
+"""The commands that change the user's library."""
+
+import typer
+
+group = typer.Typer()

@@ -1,0 +1,77 @@
+"""The commands for a catalog's maintainer."""
+
+from typing import Annotated
+
+import typer
+
+from agent_toolkit.cli.commands.options import (
+    AsJson,
+    Folder,
+    Index,
+    ModelName,
+    ModelUrl,
+    Scorer,
+    Semantic,
+    Staged,
+    option,
+)
+from agent_toolkit.cli.route import open_router
+from agent_toolkit.deciding.options import FULL, Options, configure
+from agent_toolkit.system.user import load_user_settings
+
+group = typer.Typer()
+
+
+@group.command("build-index")
+def build_index(
+    folder: Folder = None,
+    staged: Staged = False,
+    force: Annotated[bool, option("Overwrite files that we did not write.", "--force")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write INDEX.json and NAVIGATION.md. Exits 1 if a file was left out."""
+    from agent_toolkit.cli.build import run_build
+
+    raise typer.Exit(run_build(folder, staged, force, as_json))
+
+
+@group.command()
+def check(folder: Folder = None, staged: Staged = False, as_json: AsJson = False) -> None:
+    """Say whether the generated files are current. Exits 1 if not."""
+    from agent_toolkit.cli.build import run_check
+
+    raise typer.Exit(run_check(folder, staged, as_json))
+
+
+@group.command()
+def lint(
+    folder: Folder = None,
+    rule: Annotated[list[str] | None, option("Only this rule, in full.", metavar="NAME")] = None,
+    show_all: Annotated[bool, option("List every problem.", "--all")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find problems in the catalog, worst first. Exits 1 on errors."""
+    from agent_toolkit.cli.lint import run_lint
+
+    raise typer.Exit(run_lint(open_router(folder), rule or [], show_all, as_json))
+
+
+@group.command("eval")
+def evaluate(
+    tasks: Annotated[
+        str | None, typer.Argument(help="JSON lines; without it, each skill's evals/*.json.")
+    ] = None,
+    folder: Folder = None,
+    min_right: Annotated[float, option("Exit 1 below this percentage.", metavar="N")] = 0,
+    scorer: Scorer = FULL,
+    semantic: Semantic = False,
+    model: ModelName = None,
+    model_url: ModelUrl = None,
+    index: Index = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure routing on labelled tasks."""
+    from agent_toolkit.cli.evaluate import run_eval
+
+    options = configure(Options(scorer=scorer), load_user_settings(), semantic, model, model_url)
+    raise typer.Exit(run_eval(open_router(folder, index), tasks, options, min_right, as_json))

@@ -1,0 +1,24 @@
+"""The commands that agents run."""
+
+import typer
+
+from agent_toolkit.catalog.locate import origin_for_agents
+from agent_toolkit.cli.commands.options import Folder, Semantic
+
+group = typer.Typer()
+
+
+@group.command()
+def hook(folder: Folder = None) -> None:
+    """Answer an agent's prompt hook on stdin. Always exits 0."""
+    from agent_toolkit.integrations.hook import run_hook
+
+    raise typer.Exit(run_hook(folder, []))
+
+
+@group.command()
+def serve(folder: Folder = None, semantic: Semantic = False) -> None:
+    """Serve routing over MCP on stdio. Needs the extra `mcp`."""
+    from agent_toolkit.integrations.server import serve_stdio
+
+    serve_stdio(origin_for_agents(folder), semantic)

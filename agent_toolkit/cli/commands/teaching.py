@@ -1,0 +1,5 @@
+"""The commands that give the router examples."""
+
+import typer
+
+group = typer.Typer()

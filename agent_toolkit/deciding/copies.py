@@ -1,0 +1,37 @@
+"""Copies of one skill are shown once, the installed copy first."""
+
+from agent_toolkit.records import Entry
+from agent_toolkit.scoring.candidate import Candidate
+
+_SAME_DESCRIPTION = 0.8
+
+
+def overlap(first: set[str], second: set[str]) -> float:
+    return len(first & second) / (len(first | second) or 1)
+
+
+def are_copies(first: Entry, second: Entry) -> bool:
+    """One name, and nearly the same description."""
+    if first.kind != second.kind or (first.name != second.name and first.id != second.id):
+        return False
+    wording = (set(entry.description.lower().split()) for entry in (first, second))
+    return overlap(*wording) >= _SAME_DESCRIPTION
+
+
+def merge_copies(ranked: list[Candidate]) -> list[Candidate]:
+    if len({c.entry.name for c in ranked}) == len({c.entry.id for c in ranked}) == len(ranked):
+        return ranked
+    kept: list[Candidate] = []
+    for candidate in ranked:
+        twins = (at for at, each in enumerate(kept) if are_copies(each.entry, candidate.entry))
+        at = next(twins, None)
+        if at is None:
+            kept.append(candidate)
+            continue
+        better = kept[at]
+        if candidate.entry.tie_order[0] < better.entry.tie_order[0]:
+            candidate.move("copy", better.score - candidate.score, f"of {better.entry.path}")
+            candidate.is_called_for |= better.fits
+            kept[at] = candidate
+        (better if kept[at] is candidate else candidate).withdraw()
+    return kept

@@ -1,0 +1,129 @@
+"""From a task to a decision, over one snapshot."""
+
+import os
+from collections import Counter
+
+from agent_toolkit.cache.lookup import entries_named, suggestion
+from agent_toolkit.cache.snapshot import Snapshot
+from agent_toolkit.deciding.decision import Decision, Match, Server
+from agent_toolkit.deciding.options import TRIGGERS, Options, check_options
+from agent_toolkit.deciding.rules import GATE, MULTI_DOMAIN, Pipeline, Ranking, ahead
+from agent_toolkit.deciding.strategy import FIRST_MATCH, choose, contains_any
+from agent_toolkit.errors import ToolkitError
+from agent_toolkit.records import Entry
+from agent_toolkit.scoring.candidate import Candidate, Scope, Scorer
+from agent_toolkit.scoring.full import FullScorer
+from agent_toolkit.scoring.gate import Gate
+from agent_toolkit.scoring.ranker import POOL, Ranker
+from agent_toolkit.system.progress import Progress
+
+_MODEL_CANDIDATES = 20
+
+
+class Decider:
+    def __init__(self, snapshot: Snapshot, options: Options, progress: Progress) -> None:
+        check_options(options, snapshot)
+        self.snapshot, self._options = snapshot, options
+        self._scope = Scope(options.tier, options.category, options.for_agent)
+        gate = Gate(snapshot.settings)
+        scorer: Scorer
+        if options.scorer == TRIGGERS:
+            from agent_toolkit.scoring.triggers import TriggerScorer
+
+            scorer = TriggerScorer(snapshot, self._scope, gate)
+        else:
+            meanings = None
+            if options.embedding_model:
+                from agent_toolkit.scoring.semantic import Meanings
+
+                meanings = Meanings(snapshot, options.embedding_model, progress)
+            shown = max(options.top, _MODEL_CANDIDATES if options.model else 0)
+            ranker = Ranker(snapshot.engine, self._scope, meanings, max(POOL, shown * 3 // 2))
+            scorer = FullScorer(snapshot.settings, ranker, gate)
+        self.pipeline = Pipeline(snapshot, self._scope, scorer, options.scorer == TRIGGERS)
+
+    def decide(self, task: str, ranking: Ranking, predicted: str | None) -> Decision:
+        options, offered = self._options, dict[str, Entry]()
+
+        def candidates() -> dict[str, str]:
+            offered.update(self._for_the_model(ranking))
+            return {name: entry.description for name, entry in offered.items()}
+
+        if predicted is not None:
+            offered[predicted] = self._named_by_predicate(predicted)
+            predicted = None if options.for_agent and offered[predicted].manual else predicted
+        outcome = choose(task, predicted, options.model, candidates, _first(ranking))
+        ranked, rules, parts = ranking
+        if outcome.name is None:
+            nearest = self._matches(ranked) if options.nearest else None
+            return Decision(
+                task, None, outcome.reason, [], None, [], [], [], nearest, outcome.model_error
+            )
+        if outcome.strategy != FIRST_MATCH:
+            entry = offered[outcome.name]
+            chosen = next((each for each in ranked if each.entry == entry), None) or Candidate(
+                entry
+            )
+            chosen.settled = 1.0 if predicted else max(chosen.confidence, 0.5)
+            if predicted or chosen is not ranking.best:
+                rules, parts = [], []
+            ranked = ahead([chosen], ranked)
+        matches = self._matches(ranked)
+        return Decision(
+            task=task,
+            strategy=outcome.strategy,
+            reason=outcome.reason,
+            rules=rules,
+            choice=matches[0],
+            matches=matches,
+            parts=[Match.of(part.candidate, options.explain, part.words) for part in parts],
+            mcp=self._servers([ranked[0].entry, *(part.candidate.entry for part in parts)]),
+            model_error=outcome.model_error,
+        )
+
+    def ask_rules(self, task: str) -> str | None:
+        """The predicate that `toolkit.toml` defines."""
+        rules = self.snapshot.settings.rules
+        return next(
+            (skill for words, skill in rules if not words or contains_any(task, words)), None
+        )
+
+    def _matches(self, ranked: list[Candidate]) -> list[Match]:
+        return [Match.of(each, self._options.explain) for each in ranked[: self._options.top]]
+
+    def _named_by_predicate(self, name: str) -> Entry:
+        if named := entries_named(self.snapshot, name):
+            return named[0]
+        hint = suggestion(name, [entry.id for entry in self.snapshot.entries])
+        raise ToolkitError(f"the predicate names {name}, which is not in the catalog; {hint}")
+
+    def _for_the_model(self, ranking: Ranking) -> dict[str, Entry]:
+        scope = self._scope._replace(for_model=True)
+        entries = [entry for entry in self.snapshot.entries if scope.admits(entry)]
+        if len(entries) > _MODEL_CANDIDATES:
+            ranked = (each.entry for each in ranking.candidates)
+            entries = list(filter(scope.admits, ranked))[:_MODEL_CANDIDATES]
+        ids = Counter(entry.id for entry in entries)
+        return {entry.id if ids[entry.id] == 1 else entry.path: entry for entry in entries}
+
+    def _servers(self, entries: list[Entry]) -> list[Server]:
+        needed: dict[str, str] = {}
+        for entry in entries:
+            needed = self.snapshot.settings.servers_for(entry) | needed
+        if not needed:
+            return []
+        from agent_toolkit.hosts.servers import configured_servers
+
+        configured = configured_servers(self._options.host, os.path.realpath(os.curdir))
+        return [Server(name, name.lower() in configured, needed[name]) for name in sorted(needed)]
+
+
+def _first(ranking: Ranking) -> tuple[str | None, str]:
+    if not ranking.best:
+        return None, "nothing fits"
+    reason = "it is the best match"
+    if MULTI_DOMAIN in ranking.rules:
+        reason = f"the task has {len(ranking.parts)} parts in different categories"
+    elif GATE in ranking.rules:
+        reason = "the task asks for a review"
+    return ranking.best.entry.id, reason

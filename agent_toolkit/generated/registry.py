@@ -1,0 +1,76 @@
+"""The static table of which skill needs which MCP server."""
+
+import csv
+import io
+import re
+
+from agent_toolkit.catalog.survey import Survey
+from agent_toolkit.catalog.trees import Tree
+from agent_toolkit.errors import UnreadableError
+from agent_toolkit.generated.index_file import render_lines
+from agent_toolkit.hosts.servers import declared_servers
+from agent_toolkit.records import WARNING, Entry, Json, Problem
+from agent_toolkit.system import jsonc
+from agent_toolkit.system.files import decode
+
+REGISTRY_FILE = "routing/registry/registry.json"
+TABLE_FILE = "routing/registry/skill-to-mcp.csv"
+MARKER = '"generated_by": "toolkit build-index"'
+
+_COLUMNS = ("skill_name", "mcp_server", "note", "configured")
+
+
+def render_registry(entries: list[Entry], survey: Survey) -> tuple[dict[str, str], list[Problem]]:
+    """The two files by path, or none if nothing needs a server."""
+    needs = [
+        (entry, server, note)
+        for entry in entries
+        for server, note in sorted(survey.settings.servers_for(entry).items())
+    ]
+    if not needs:
+        return {}, []
+    declared, problems = _declared_in(survey)
+    rows = [
+        dict(zip(_COLUMNS, (entry.id, server, note, server.lower() in declared), strict=True))
+        | {"kind": entry.kind, "path": entry.path}
+        for entry, server, note in needs
+    ]
+    servers = [
+        {"server": server, "configured": server.lower() in declared}
+        for server in sorted({server for _, server, _ in needs})
+    ]
+    head = {"generated_by": "toolkit build-index"}
+    table = io.StringIO()
+    cells = sorted({tuple(_cell(row[column]) for column in _COLUMNS) for row in rows})
+    csv.writer(table, lineterminator="\n").writerows([_COLUMNS, *cells])
+    registry = render_lines(head, {"servers": servers, "skills": rows})
+    return {REGISTRY_FILE: registry, TABLE_FILE: table.getvalue()}, problems
+
+
+def read_declarations(
+    tree: Tree, paths: list[str]
+) -> tuple[dict[str, tuple[str, Json]], list[Problem]]:
+    """The text and the content of each MCP declaration that can be read."""
+    declarations, problems = {}, []
+    for path in paths:
+        try:
+            text = decode(tree.read(path))
+            declarations[path] = text, jsonc.loads(text)
+        except UnreadableError as error:
+            cause = f"{error.cause}, so its servers count as not configured"
+            problems.append(Problem(path, error.line, WARNING, "mcp-declaration", cause, error.fix))
+    return declarations, problems
+
+
+def _declared_in(survey: Survey) -> tuple[set[str], list[Problem]]:
+    """The repository's own .mcp.json files are at its top, and at the top of each plugin."""
+    paths = [p for p in survey.tree.files if re.fullmatch(r"(plugins/[^/]+/)?\.mcp\.json", p)]
+    declarations, problems = read_declarations(survey.tree, sorted(paths))
+    names = {name for _, each in declarations.values() for name in declared_servers(each)}
+    return {name.lower() for name in names}, problems
+
+
+def _cell(value: object) -> str:
+    """Spreadsheets run a cell that starts like a formula, unless a quote comes first."""
+    text = " ".join(str(value).split())
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

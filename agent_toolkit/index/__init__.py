@@ -1,1 +1,0 @@
-"""Records to an index: the generated files and the search cache."""

@@ -1,1 +1,0 @@
-"""An index and a task to a decision."""
