@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
-SKILL, AGENT, WORKFLOW = KINDS = "skill", "agent", "workflow"
+SKILL, AGENT, WORKFLOW, COMMAND = KINDS = "skill", "agent", "workflow", "command"
 INSTALLED, LIBRARY = "installed", "library"
 ERROR, WARNING = "error", "warning"
 NO_CATEGORY = "standalone"
@@ -31,10 +31,26 @@ class Entry(NamedTuple):
     skills: tuple[str, ...] = ()
     agents: tuple[str, ...] = ()
     phases: tuple[Json, ...] = ()
+    plugin: str = ""
+    source: str = ""  # The name of the added source that it came from.
 
     @property
     def tie_order(self) -> tuple[bool, str]:
         return self.tier != INSTALLED, self.path
+
+
+class Examples(NamedTuple):
+    """Tasks that should go to an entry, and words that its description lacks."""
+
+    tasks: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+
+
+class Lesson(NamedTuple):
+    """What the user taught: a task, and the path of its entry, or "" if nothing fits it."""
+
+    task: str
+    path: str
 
 
 class Problem(NamedTuple):

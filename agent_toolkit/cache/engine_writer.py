@@ -18,7 +18,7 @@ from agent_toolkit.cache.engine import (
 )
 from agent_toolkit.cache.keys import keys_of
 from agent_toolkit.cache.profile import analyze
-from agent_toolkit.records import Entry
+from agent_toolkit.records import Entry, Examples
 
 # A body term is a topic, or the focus, when it is this share of the body.
 _TOPIC_SHARE, _FOCUS_SHARE = 0.002, 0.008
@@ -27,7 +27,7 @@ _UNSHARED = 2  # The last version of marshal that tracks no references, and so t
 Prepared = tuple[dict[str, str], bytes]
 
 
-def prepare(entry: Entry, file: str, body: str) -> Prepared:
+def prepare(entry: Entry, file: str, body: str, examples: Examples | None = None) -> Prepared:
     """All the work on a document that can be done in another process."""
     profile = analyze(entry, file, body)
     counts, length = profile.terms, profile.lengths[-1]
