@@ -29,6 +29,13 @@ def cache_folder() -> str:
     return os.path.join(os.path.abspath(base), "agent-toolkit")
 
 
+def data_folder() -> str:
+    """What the user would miss if it were lost: sources, examples, the record of parked skills."""
+    native = {"win32": home("AppData", "Roaming"), "darwin": home("Library", "Application Support")}
+    base = os.environ.get("XDG_DATA_HOME") or native.get(sys.platform, home(".local", "share"))
+    return os.path.join(home(base), "agent-toolkit")
+
+
 def config_folder(program: str) -> str:
     return os.path.join(os.environ.get("XDG_CONFIG_HOME") or home(".config"), program)
 
