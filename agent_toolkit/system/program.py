@@ -1,18 +1,59 @@
 """How to start this installation of the command again."""
 
 import os
-import shutil
 import sys
-import sysconfig
+
+POSIX, POWERSHELL, CMD = "sh", "PowerShell", "cmd"
+
+# The modules below are imported late, since the hook imports this one and calls none of it.
 
 
 def absolute_command() -> list[str]:
+    import shutil
+    import sysconfig
+
     script = shutil.which("toolkit", path=sysconfig.get_path("scripts"))
+    if script:
+        return [script]
     # With -P, a folder named agent_toolkit in the working directory is not imported.
-    return [script] if script else [sys.executable, "-P", "-m", "agent_toolkit"]
+    return [sys.executable, "-P", "-m", "agent_toolkit"]
 
 
 def typed_command() -> list[str]:
     """What the user can type. pre-commit puts us on the PATH only while its hook runs."""
-    is_on_path = shutil.which("toolkit") and not os.environ.get("PRE_COMMIT")
-    return ["toolkit"] if is_on_path else absolute_command()
+    import shutil
+
+    if shutil.which("toolkit") and not os.environ.get("PRE_COMMIT"):
+        return ["toolkit"]
+    return absolute_command()
+
+
+def shell_line(words: list[str], shell: str) -> str:
+    """A hook's command. It succeeds even if the program is gone, so it never blocks a prompt."""
+    import shlex
+
+    if shell == POSIX:
+        return f"{shlex.join(words)} || true"
+    if shell == POWERSHELL:
+        quoted = " ".join(_quote_for_powershell(word) for word in words)
+        return f"& {quoted}; exit 0"
+    quoted = " ".join(_quote_for_cmd(word) for word in words)
+    return f"{quoted} || exit 0"
+
+
+def _is_plain(word: str) -> bool:
+    return word.replace("-", "").replace("_", "").isalnum()
+
+
+def _quote_for_powershell(word: str) -> str:
+    if _is_plain(word):
+        return word
+    for quote in "'‘’‚‛":  # PowerShell ends a string at a typographic quote too.
+        word = word.replace(quote, quote * 2)
+    return f"'{word}'"
+
+
+def _quote_for_cmd(word: str) -> str:
+    if _is_plain(word):
+        return word
+    return f'"{word}"'  # No Windows path holds a double quote.
