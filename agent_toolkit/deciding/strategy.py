@@ -44,20 +44,28 @@ def choose(
     """
     if predicted is not None:
         return Outcome(predicted, PREDICATE, "the predicate named it")
+    name, reason = first
     failure = None
     if model and len(offered := candidates()) > 1:
         try:
             name, reason = model.pick(str(task), offered, may_decline)
-            return Outcome(name, LLM if name else None, reason)
         except ModelError as error:
             failure = f"the model {model.name} failed: {error}"
-    name, reason = first
-    reason = f"{failure}; {reason}" if failure else reason
-    return Outcome(name, FIRST_MATCH if name else None, reason, failure)
+            reason = f"{failure}; {reason}"
+        else:
+            if name is not None:
+                return Outcome(name, LLM, reason)
+    if name is None:
+        return Outcome(None, None, reason, failure)
+    return Outcome(name, FIRST_MATCH, reason, failure)
 
 
 def contains_any(text: object, *words: str | list[str] | tuple[str, ...]) -> bool:
     """Whether the text holds any of the words, in any case and inside longer words too."""
     folded = str(text).casefold()
-    groups = ([word] if isinstance(word, str) else word for word in words)
-    return any(word.casefold() in folded for group in groups for word in group)
+    for group in words:
+        if isinstance(group, str):
+            group = [group]
+        if any(word.casefold() in folded for word in group):
+            return True
+    return False

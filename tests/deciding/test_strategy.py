@@ -120,7 +120,7 @@ def test_openais_key_is_not_sent_to_other_servers(catalog, model_server, home):
         home / ".config/agent-toolkit/settings.json", {"model": "m", "model_url": model_server.url}
     )
     toolkit("route", "docker", env={"OPENAI_API_KEY": "s3cret-key"})
-    assert "s3cret" not in model_server.requests[0]["key"]
+    assert model_server.requests[0]["key"] is None
 
 
 def test_one_catalog_serves_many_threads(catalog):
