@@ -11,19 +11,18 @@ from agent_toolkit.cache import store
 from agent_toolkit.cache.engine_writer import EngineWriter, Prepared, prepare
 from agent_toolkit.cache.snapshot import FORMAT, Manifest, Snapshot
 from agent_toolkit.catalog.index_reader import load_entries
-from agent_toolkit.catalog.locate import CATALOG, INDEX_ALONE, Origin
+from agent_toolkit.catalog.locate import CATALOG, INDEX_ALONE, SEVERAL, Origin
 from agent_toolkit.catalog.reader import Reading, read_files
-from agent_toolkit.catalog.survey import Survey, survey_working_tree
-from agent_toolkit.catalog.trees import Tree
+from agent_toolkit.catalog.survey import Survey, empty_survey, survey_folders, survey_working_tree
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.library.personal import survey_personal
-from agent_toolkit.records import ERROR, NO_CATEGORY, Entry, Problem
-from agent_toolkit.settings import INDEX_FILE, Settings
-from agent_toolkit.system.files import Sign, changed_since, sign
+from agent_toolkit.records import ERROR, NO_CATEGORY, Entry, Lesson, Problem
+from agent_toolkit.settings import INDEX_FILE
+from agent_toolkit.system.files import StatSignature, changed_since, stat_signature
 from agent_toolkit.system.progress import Progress, no_progress
 
 # While INDEX.json vouches for the files, a route looks at only this many paths.
-_CHEAP_SIGNS = 150
+_FEW_WATCHED = 150
 _CLOCK_TICK = 10_000_000  # File times lag the clock by up to this many nanoseconds.
 
 
@@ -34,9 +33,11 @@ def survey_time() -> int:
 def refresh(origin: Origin, progress: Progress = no_progress) -> Snapshot:
     started = survey_time()
     if origin.kind == INDEX_ALONE:
-        survey = Survey(Tree(""), Settings(), {}, [], [origin.root])
+        survey = empty_survey()._replace(watched=[origin.root])
     elif origin.kind == CATALOG:
         survey = survey_working_tree(origin.root)
+    elif origin.kind == SEVERAL:
+        survey = survey_folders(origin.folders)
     else:
         survey = survey_personal(origin)
     update = Update(origin, survey, started, progress)
@@ -88,7 +89,7 @@ class Update:
 
     def publish(self, index_fault: str | None, written: Iterable[str] = ()) -> Snapshot:
         """`written` are the paths that we changed ourselves since the survey."""
-        landmarks = self._survey.landmarks[: _CHEAP_SIGNS if index_fault == "" else None]
+        watched = self._survey.watched[: _FEW_WATCHED if index_fault == "" else None]
         order = array("I", [0]) * (max(self._serials.values(), default=0) + 1)
         for place, reading in enumerate(self._readings[: len(self.entries)]):
             order[self._serials[reading.file]] = place
@@ -96,12 +97,14 @@ class Update:
             format=FORMAT,
             origin=tuple(self._origin),
             generation="",
-            seal={},
+            file_stats={},
             order=order.tobytes(),
             settings=tuple(self._survey.settings),
             categories=tuple(sorted({e.category or NO_CATEGORY for e in self.entries})),
-            landmarks=self._signs(landmarks, set(written)),
+            watched=self._signatures(watched, set(written)),
             surveyed_at=self._started,
+            with_examples=sum(entry.path in self._survey.examples for entry in self.entries),
+            taught=_lessons_by_path(self._survey.taught, self.entries),
             notice=index_fault or _left_out_notice(self.problems),
         )
         readings = store.pack_readings(self._readings, self._serials, self.problems)
@@ -113,12 +116,12 @@ class Update:
         self.abandon()
         return snapshot
 
-    def _signs(self, paths: list[str], written: set[str]) -> dict[str, Sign]:
-        signs = {path: sign(path) for path in paths}
-        for path, known in signs.items():
+    def _signatures(self, paths: list[str], written: set[str]) -> dict[str, StatSignature]:
+        signatures = {path: stat_signature(path) for path in paths}
+        for path, known in signatures.items():
             if known and path not in written and changed_since(known, self._started):
-                signs[path] = (0, 0, 0)  # It changed while we read, so look again next time.
-        return signs
+                signatures[path] = (0, 0, 0)  # It changed while we read, so look again next time.
+        return signatures
 
     def _index_files(self, previous: store.Previous) -> None:
         writer = EngineWriter(self._draft)
@@ -144,8 +147,22 @@ class Update:
         tree, places = self._survey.tree, self._survey.places
         unread = len(places.keys() - known.keys())
         yield from self._progress(
-            read_files(tree, places, known, prepare), unread, "Reading skills"
+            read_files(tree, places, known, prepare, self._survey.examples),
+            unread,
+            "Reading skills",
         )
+
+
+def _lessons_by_path(
+    lessons: tuple[Lesson, ...], entries: list[Entry]
+) -> tuple[tuple[str, str], ...]:
+    """A person may have written an id or a namespace where `teach` writes a path."""
+    if not lessons:
+        return ()
+    paths = {}
+    for entry in reversed(entries):
+        paths[entry.id] = paths[entry.namespace or entry.id] = entry.path
+    return tuple((lesson.task, paths.get(lesson.path, lesson.path)) for lesson in lessons)
 
 
 def in_tie_order(readings: Iterable[Reading]) -> list[Reading]:
@@ -162,6 +179,6 @@ def problems_of(survey: Survey, readings: list[Reading]) -> list[Problem]:
 def _left_out_notice(problems: list[Problem]) -> str:
     errors = [problem for problem in problems if problem.severity == ERROR]
     if not errors:
-        return ""
+        return next((str(problem) for problem in problems if problem.rule == "examples"), "")
     others = f" and {len(errors) - 1} more" if len(errors) > 1 else ""
     return f"{errors[0].path}{others} could not be read; `toolkit lint` says why"

@@ -18,13 +18,13 @@ from agent_toolkit import __version__
 from agent_toolkit.cache.engine import KEYS, Engine
 from agent_toolkit.cache.keys import key
 from agent_toolkit.catalog.locate import Origin
-from agent_toolkit.records import Entry, Problem
+from agent_toolkit.records import Entry, Lesson, Problem
 from agent_toolkit.settings import Settings
-from agent_toolkit.system.files import Sign, changed_since, sign
+from agent_toolkit.system.files import StatSignature, changed_since, stat_signature
 from agent_toolkit.system.user import cache_folder
 
 # Raise the number whenever reading, normalizing or analyzing a file changes within a version.
-FORMAT = f"{__version__}/1"
+FORMAT = f"{__version__}/2"
 MANIFEST, READINGS = "manifest", "readings"
 
 
@@ -32,12 +32,14 @@ class Manifest(NamedTuple):
     format: str
     origin: tuple[str, ...]
     generation: str
-    seal: dict[str, tuple[int, ...]]  # Damage to a file shows in its size or time.
+    file_stats: dict[str, tuple[int, ...]]  # Damage to a file shows in its size or time.
     order: bytes
     settings: tuple[Any, ...]
     categories: tuple[str, ...]
-    landmarks: dict[str, Sign]
+    watched: dict[str, StatSignature]
     surveyed_at: int
+    with_examples: int  # How many entries have examples.
+    taught: tuple[tuple[str, str], ...]
     notice: str  # What users should hear while this snapshot is in use.
 
 
@@ -50,6 +52,7 @@ class Snapshot:
         self.origin = origin
         self.manifest = manifest
         self.settings = Settings(*manifest.settings)
+        self.taught = tuple(Lesson(*lesson) for lesson in manifest.taught)
         self.engine = Engine(index, manifest.order)
         self._readings = readings
 
@@ -75,10 +78,10 @@ class Snapshot:
         return engine.files[path] and os.path.join(self.origin.base, engine.files[path])
 
     def is_current(self) -> bool:
-        return all(sign(path) == known for path, known in self.manifest.landmarks.items())
+        return all(stat_signature(path) == known for path, known in self.manifest.watched.items())
 
     def has_changed(self, file: str) -> bool:
-        return bool(file) and changed_since(sign(file), self.manifest.surveyed_at)
+        return bool(file) and changed_since(stat_signature(file), self.manifest.surveyed_at)
 
 
 def folder_for(origin: Origin) -> str:
@@ -86,7 +89,7 @@ def folder_for(origin: Origin) -> str:
     return os.path.join(cache_folder(), f"{zlib.crc32(name):08x}{zlib.adler32(name):08x}")
 
 
-def seal_of(generation: str) -> dict[str, tuple[int, ...]]:
+def file_stats_of(generation: str) -> dict[str, tuple[int, ...]]:
     with os.scandir(generation) as files:
         found = [(file.name, file.stat()) for file in files if not file.name.endswith(".lock")]
     return {name: (status.st_size, status.st_mtime_ns) for name, status in found}
@@ -117,7 +120,7 @@ def sound_generation(origin: Origin) -> tuple[Manifest, str] | None:
         return None
     generation = os.path.join(folder, manifest.generation)
     try:
-        return (manifest, generation) if seal_of(generation) == manifest.seal else None
+        return (manifest, generation) if file_stats_of(generation) == manifest.file_stats else None
     except OSError:
         return None
 

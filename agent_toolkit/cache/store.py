@@ -10,10 +10,10 @@ from agent_toolkit.cache.snapshot import (
     MANIFEST,
     READINGS,
     Manifest,
+    file_stats_of,
     folder_for,
     pack,
     read_manifest,
-    seal_of,
     sound_generation,
 )
 from agent_toolkit.catalog.locate import Origin
@@ -42,10 +42,12 @@ class Previous:
         except OSError:
             return
         # From the manifest: a listing would not show what another writer has just swept away.
-        self.engine_files = [os.path.join(generation, n) for n in manifest.seal if n != READINGS]
-        for path, version, entry, problems, serial in rows:
+        self.engine_files = [
+            os.path.join(generation, n) for n in manifest.file_stats if n != READINGS
+        ]
+        for path, version, entry, problems, serial, examples_id in rows:
             said = tuple(Problem(*problem) for problem in problems)
-            self.readings[path] = Reading(path, version, entry and Entry(*entry), said)
+            self.readings[path] = Reading(path, version, entry and Entry(*entry), said, examples_id)
             if entry:
                 self.serials[path] = serial
 
@@ -54,8 +56,15 @@ def pack_readings(
     readings: list[Reading], serials: dict[str, int], problems: list[Problem]
 ) -> bytes:
     rows = [
-        (file, version, entry and tuple(entry), list(map(tuple, said)), serials.get(file))
-        for file, version, entry, said in readings
+        (
+            file,
+            version,
+            entry and tuple(entry),
+            list(map(tuple, said)),
+            serials.get(file),
+            examples_id,
+        )
+        for file, version, entry, said, examples_id in readings
     ]
     return marshal.dumps((rows, list(map(tuple, problems))))
 
@@ -77,7 +86,7 @@ def publish(draft: str, manifest: Manifest, readings: bytes) -> None:
     folder, generation = os.path.split(draft)
     with open(os.path.join(draft, READINGS), "wb") as file:
         file.write(readings)
-    manifest = manifest._replace(generation=generation, seal=seal_of(draft))
+    manifest = manifest._replace(generation=generation, file_stats=file_stats_of(draft))
     superseded = read_manifest(folder)
     replace_files({os.path.join(folder, MANIFEST): pack(manifest)})
     if superseded:
@@ -95,7 +104,7 @@ def _sweep() -> None:
     for name in os.listdir(cache_folder()):
         folder = os.path.join(cache_folder(), name)
         manifest = read_manifest(folder)
-        places = manifest.origin[1:] if manifest else ()
+        places = Origin(*manifest.origin).folders if manifest else []
         is_gone = not all(os.path.exists(place) for place in places if place)
         if is_gone or _age(folder) > (_UNUSED_AFTER if manifest else _ABANDONED_AFTER):
             discard(folder)

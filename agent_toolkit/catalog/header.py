@@ -33,13 +33,13 @@ class Guess(NamedTuple):
     fix: str
 
 
-class Document(NamedTuple):
+class ParsedFile(NamedTuple):
     fields: dict[str, Value]
     body: str
     guesses: list[Guess]
 
 
-def parse(text: str) -> Document:
+def parse(text: str) -> ParsedFile:
     """Read a file's text. Raises UnreadableError where no reading can be trusted."""
     if not text.strip():
         raise UnreadableError("the file is empty", "write it or delete it")
@@ -53,7 +53,7 @@ def parse(text: str) -> Document:
     if conflict := _CONFLICT.search(header or body[:8]):
         line = first_line + header.count("\n", 0, conflict.start())
         raise UnreadableError("a merge conflict in the frontmatter", "resolve it", line)
-    return Document(_read_mapping(header, first_line, guesses), body, guesses)
+    return ParsedFile(_read_mapping(header, first_line, guesses), body, guesses)
 
 
 def _split(text: str, line: int, guesses: list[Guess]) -> tuple[str, str]:

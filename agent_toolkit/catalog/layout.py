@@ -28,6 +28,7 @@ class Place(NamedTuple):
     tier: str | None = None
     plugin: str | None = None  # Empty for an installed skill that belongs to no plugin.
     category: str | None = None
+    source: str = ""
 
 
 def portable(path: str) -> str:

@@ -9,7 +9,7 @@ from agent_toolkit.settings import INDEX_FILE, SETTINGS_FILE
 from agent_toolkit.system.files import upward
 from agent_toolkit.system.user import home, load_user_settings
 
-CATALOG, INDEX_ALONE, PERSONAL = "catalog", "index", "personal"
+CATALOG, INDEX_ALONE, PERSONAL, SEVERAL = "catalog", "index", "personal", "several"
 _MOST_FOLDERS_PROBED = 2000
 
 
@@ -22,6 +22,12 @@ class Origin(NamedTuple):
     kind: str
     root: str
     project: str = ""  # For personal skills: a project whose own skill folders count too.
+    others: str = ""  # For several catalogs: the folders after `root`, one to a line.
+
+    @property
+    def folders(self) -> list[str]:
+        """The places without which this origin is gone."""
+        return list(filter(None, [self.root, self.project, *self.others.split("\n")]))
 
     @property
     def base(self) -> str:
@@ -37,6 +43,16 @@ def origin_for_reading(folder: str | None = None, index: str | None = None) -> O
     if root := _named(folder) or _nearest():
         return Origin(CATALOG, root)
     return _personal(_project())
+
+
+def origin_for_folders(folders: list[str]) -> Origin:
+    """Several catalogs as one, under absolute paths. The first gives the settings."""
+    roots = list(dict.fromkeys(map(_existing, folders)))
+    if not roots:
+        raise ToolkitError("no folder was given; name at least one catalog")
+    if len(roots) == 1:
+        return Origin(CATALOG, roots[0])
+    return Origin(SEVERAL, roots[0], others="\n".join(roots[1:]))
 
 
 def origin_for_agents(folder: str | None = None) -> Origin:
@@ -65,9 +81,15 @@ def looks_like_index(head: bytes) -> bool:
 
 def _named(folder: str | None) -> str | None:
     folder = folder or os.environ.get("TOOLKIT_CATALOG")
-    if folder and not os.path.isdir(os.path.expanduser(folder)):
+    if not folder:
+        return None
+    return _existing(folder)
+
+
+def _existing(folder: str) -> str:
+    if not os.path.isdir(os.path.expanduser(folder)):
         raise ToolkitError(f"{folder} is not a folder; name a catalog with -C or TOOLKIT_CATALOG")
-    return os.path.realpath(os.path.expanduser(folder)) if folder else None
+    return os.path.realpath(os.path.expanduser(folder))
 
 
 def _personal(project: str) -> Origin:

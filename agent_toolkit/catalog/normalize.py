@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from agent_toolkit.catalog.header import Document
+from agent_toolkit.catalog.header import ParsedFile
 from agent_toolkit.catalog.layout import Place
 from agent_toolkit.catalog.plain_yaml import Value
-from agent_toolkit.records import AGENT, NO_CATEGORY, SKILL, WORKFLOW, Entry, Json
+from agent_toolkit.records import AGENT, COMMAND, NO_CATEGORY, SKILL, WORKFLOW, Entry, Json
 from agent_toolkit.text.stopwords import STOPWORDS
 
 TAG_KEYS = ("tags",)
@@ -22,12 +22,12 @@ class Fields:
     """Frontmatter looked up by key in any spelling, at the top or nested under `metadata`."""
 
     def __init__(self, fields: dict[str, Value]) -> None:
-        self.top = {_level(key): value for key, value in fields.items()}
+        self.top = {_normalize_key(key): value for key, value in fields.items()}
         self.scopes = [self.top]
         nested = [self.top.get("metadata")]
         for scope in nested:  # Grows as it goes: shallow scopes come first.
             if isinstance(scope, dict):
-                self.scopes.append({_level(key): value for key, value in scope.items()})
+                self.scopes.append({_normalize_key(key): value for key, value in scope.items()})
                 nested += scope.values()
 
     def everywhere(self, *keys: str) -> list[Value]:
@@ -49,12 +49,14 @@ class Fields:
         return _distinct(item for value in self.everywhere(*keys) for item in _items(value))
 
 
-def normalize(place: Place, document: Document, digest: str) -> Entry:
+def normalize(place: Place, document: ParsedFile, digest: str) -> Entry:
     fields = Fields(document.fields)
     entry_id = place.id or fields.text("name") or "skill"
     if place.kind == WORKFLOW:
         entry_id = fields.text("id") or entry_id
     name = fields.text("name") or entry_id
+    if place.kind == COMMAND:  # It is typed by its file's name, whatever the frontmatter says.
+        name = entry_id
     tags = _labels(fields.items(*TAG_KEYS))
     triggers = _labels(fields.items(*TRIGGER_KEYS))
     entry = Entry(
@@ -71,11 +73,13 @@ def normalize(place: Place, document: Document, digest: str) -> Entry:
         manual=fields.text("disable_model_invocation").lower() in ("true", "yes", "on", "1"),
         servers=_servers(fields),
         server_note=fields.first_item("mcp_note"),
+        plugin=place.plugin or "",
+        source=place.source,
     )
     if place.kind == SKILL:
         category = fields.first_item("category", "domain") or place.category or NO_CATEGORY
         return entry._replace(category=category.lower())
-    if place.kind == AGENT:
+    if place.kind in (AGENT, COMMAND):
         return entry._replace(model=fields.text("model") or None)
     phases = fields.top.get("phases") or []
     return entry._replace(
@@ -128,7 +132,7 @@ def _first_paragraph(body: str) -> str:
     return ""
 
 
-def _level(key: str) -> str:
+def _normalize_key(key: str) -> str:
     return key.strip().lower().replace("-", "_").replace(" ", "_")
 
 

@@ -1,23 +1,46 @@
 """Everything that must be known about an origin before its files are read."""
 
+import os
 import posixpath
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from agent_toolkit.catalog.examples import (
+    EXAMPLES_FILE,
+    MAX_EXAMPLES_BYTES,
+    TAUGHT_FILE,
+    examples_by_path,
+    parse_examples,
+    parse_taught,
+)
 from agent_toolkit.catalog.git import Repository
-from agent_toolkit.catalog.layout import Place, is_skill_file
+from agent_toolkit.catalog.layout import Place, is_skill_file, printable
 from agent_toolkit.catalog.listing import Listing, list_catalog
 from agent_toolkit.catalog.settings_file import load_settings
-from agent_toolkit.catalog.trees import Tree, WorkingTree
-from agent_toolkit.records import Problem
+from agent_toolkit.catalog.trees import Tree, WorkingTree, read_limited
+from agent_toolkit.errors import UnreadableError
+from agent_toolkit.records import WARNING, Examples, Lesson, Problem
 from agent_toolkit.settings import INDEX_FILE, SETTINGS_FILE, Settings
+from agent_toolkit.system.files import is_inside
 
 
 class Survey(NamedTuple):
     tree: Tree
     settings: Settings
-    places: dict[str, Place]
+    places: dict[str, Place]  # By the real file.
     problems: list[Problem]
-    landmarks: list[str]  # Paths whose change means a new survey, the most telling first.
+    watched: list[str]  # Absolute paths whose change calls for a new survey.
+    examples: Mapping[str, Examples] = {}  # By the entry's path.
+    taught: tuple[Lesson, ...] = ()  # Later ones win.
+
+    @property
+    def landmarks(self) -> list[str]:
+        return self.watched
+
+
+def empty_survey() -> Survey:
+    """A survey under absolute paths, for others to be joined to."""
+    return Survey(Tree(""), Settings(), {}, [], [])
 
 
 def survey_catalog(tree: Tree) -> Survey:
@@ -26,12 +49,89 @@ def survey_catalog(tree: Tree) -> Survey:
     paths = [INDEX_FILE, SETTINGS_FILE, settings.server_table or ".gitignore"]
     paths += _folders_to_watch(tree, listing)
     paths += listing.places
-    landmarks = [f"{tree.root}/{path}" for path in paths]
-    return Survey(tree, settings, listing.places, listing.problems, landmarks)
+    watched = [f"{tree.root}/{path}" for path in paths]
+    return Survey(tree, settings, listing.places, listing.problems, watched)
 
 
 def survey_working_tree(root: str) -> Survey:
-    return survey_catalog(WorkingTree(root, Repository.around(root)))
+    return with_own_examples(survey_catalog(WorkingTree(root, Repository.around(root))))
+
+
+def survey_folders(folders: Sequence[str]) -> Survey:
+    return join_surveys([with_absolute_paths(survey_working_tree(folder)) for folder in folders])
+
+
+def with_own_examples(survey: Survey) -> Survey:
+    """Adds what a catalog keeps in `routing/`. It counts even where git ignores it."""
+    return _with_examples(survey, survey.tree.root, EXAMPLES_FILE, TAUGHT_FILE)
+
+
+def with_users_examples(survey: Survey, folder: str) -> Survey:
+    """Adds the examples.jsonl and taught.jsonl in `folder`, which name absolute paths."""
+    examples, taught = os.path.join(folder, "examples.jsonl"), os.path.join(folder, "taught.jsonl")
+    return _with_examples(survey, "", examples, taught)
+
+
+def with_absolute_paths(survey: Survey, source: str = "") -> Survey:
+    """A catalog's survey, fit to be joined with others. Its entries get this `source`."""
+    root = survey.tree.root
+    prefix = printable(root).rstrip("/") + "/"
+    places = {}
+    for file, place in survey.places.items():
+        places[os.path.join(root, file)] = place._replace(path=prefix + place.path, source=source)
+    taught = []
+    for lesson in survey.taught:
+        if "/" in lesson.path:
+            lesson = lesson._replace(path=prefix + lesson.path)
+        taught.append(lesson)
+    return survey._replace(
+        tree=Tree(""),
+        places=places,
+        problems=[problem._replace(path=prefix + problem.path) for problem in survey.problems],
+        examples={prefix + path: examples for path, examples in survey.examples.items()},
+        taught=tuple(taught),
+    )
+
+
+def join_surveys(surveys: Sequence[Survey]) -> Survey:
+    """Surveys under absolute paths, as one. The first gives the settings, and wins a dispute."""
+    joined = empty_survey()
+    for survey in surveys:
+        for file, place in survey.places.items():
+            joined.places.setdefault(file, place)
+        joined.problems.extend(survey.problems)
+        joined.watched.extend(survey.watched)
+    examples: dict[str, Examples] = {}
+    taught: list[Lesson] = []
+    for survey in reversed(surveys):
+        examples.update(survey.examples)
+        taught.extend(survey.taught)
+    return joined._replace(settings=surveys[0].settings, examples=examples, taught=tuple(taught))
+
+
+def _with_examples(survey: Survey, root: str, examples_file: str, taught_file: str) -> Survey:
+    problems = list(survey.problems)
+
+    def read(path: str) -> bytes:
+        try:
+            file = os.path.realpath(os.path.join(root, path))
+            if root and not is_inside(file, root):
+                raise UnreadableError("the link leads outside the catalog", "copy the file in")
+            if os.path.isfile(file):
+                return read_limited(file, MAX_EXAMPLES_BYTES)
+        except UnreadableError as error:
+            problems.append(Problem(path, 1, WARNING, "examples", error.cause, error.fix))
+        return b""
+
+    lines, damaged_examples = parse_examples(read(examples_file), examples_file)
+    lessons, damaged_lessons = parse_taught(read(taught_file), taught_file)
+    files = [os.path.join(root, examples_file), os.path.join(root, taught_file)]
+    return survey._replace(
+        problems=problems + damaged_examples + damaged_lessons,
+        watched=files + survey.watched,
+        examples={**survey.examples, **examples_by_path(lines)},
+        taught=(*survey.taught, *lessons),
+    )
 
 
 def _folders_to_watch(tree: Tree, listing: Listing) -> list[str]:

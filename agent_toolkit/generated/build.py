@@ -8,7 +8,7 @@ from agent_toolkit.cache.store import Previous
 from agent_toolkit.catalog.git import Repository
 from agent_toolkit.catalog.locate import CATALOG, Origin
 from agent_toolkit.catalog.reader import read_files
-from agent_toolkit.catalog.survey import Survey, survey_catalog
+from agent_toolkit.catalog.survey import Survey, survey_catalog, with_own_examples
 from agent_toolkit.catalog.trees import StagedTree, WorkingTree
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.generated.advice import mending_command
@@ -41,7 +41,7 @@ def build(root: str, staged: bool, force: bool, progress: Progress = no_progress
     survey = _survey(root, repository, staged)
     if staged:
         return _write(_plan(survey), repository, force)
-    update = Update(Origin(CATALOG, root), survey, started, progress)
+    update = Update(Origin(CATALOG, root), with_own_examples(survey), started, progress)
     try:
         report = _write(Plan(survey, update.entries, update.problems), repository, force)
         update.publish("", [f"{root}/{path}" for path in ("", *report.files)])

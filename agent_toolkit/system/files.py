@@ -4,7 +4,7 @@ import os
 
 from agent_toolkit.errors import ToolkitError, UnreadableError
 
-Sign = tuple[int, int, int] | None
+StatSignature = tuple[int, int, int] | None
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
@@ -34,7 +34,7 @@ def read_text(path: str) -> str:
         return decode_named(file.read(), path)
 
 
-def sign(path: str) -> Sign:
+def stat_signature(path: str) -> StatSignature:
     """A cheap token that changes when the file or folder does; None if it is not there."""
     try:
         status = os.stat(path)
@@ -43,10 +43,13 @@ def sign(path: str) -> Sign:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def changed_since(path_sign: Sign, moment: int) -> bool:
+sign = stat_signature
+
+
+def changed_since(signature: StatSignature, moment: int) -> bool:
     """Whether a file is gone or was touched after `moment`, in nanoseconds."""
     # A modification time can be set to anything, but only Windows has no time of last change.
-    return path_sign is None or path_sign[1 if os.name == "nt" else 2] > moment
+    return signature is None or signature[1 if os.name == "nt" else 2] > moment
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -25,7 +25,16 @@ from agent_toolkit.system.progress import Progress
 # Worst first.
 RULES = (
     *("literal-token", "unreadable", "link", "path", "reference", "frontmatter", "description"),
-    *("name", "too-long", "name-folder", "guessed", "mcp-declaration", "outside-tiers", "listing"),
+    *(
+        "name",
+        "too-long",
+        "name-folder",
+        "guessed",
+        "examples",
+        "mcp-declaration",
+        "outside-tiers",
+        "listing",
+    ),
     *("unreachable", "look-alike", "drifted-copy", "broad-trigger", "dead-link"),
 )
 _DECLARATIONS = (".mcp.json", "mcp.json", "mcp-template.json")

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 
-from agent_toolkit.catalog.header import Document
+from agent_toolkit.catalog.header import ParsedFile
 from agent_toolkit.catalog.normalize import Fields
 from agent_toolkit.records import ERROR, INSTALLED, SKILL, WARNING, Entry, Problem
 from agent_toolkit.reports.lint.source import Source
@@ -13,7 +13,7 @@ _LONGEST_LISTED = 1536
 _LISTING_CHARS = 8000  # 1% of a context of 200,000 tokens, at four characters each.
 
 
-def format_problems(source: Source, document: Document) -> Iterator[Problem]:
+def format_problems(source: Source, document: ParsedFile) -> Iterator[Problem]:
     fields = Fields(document.fields)
     if not source.text.startswith("---"):
         cause = "the file does not start with frontmatter, so agents see no name or description"
