@@ -55,11 +55,11 @@ class Router:
         with self._lock:
             snapshot = self.snapshot() if look else self._opened()
             decider = self._decider(options)
-            ranking = decider.pipeline.run(task)
+            ranking = decider.rank(task)
             if self._shows_changed_file(snapshot, ranking, options.top):
                 self.fresh_snapshot()
                 decider = self._decider(options)
-                ranking = decider.pipeline.run(task)
+                ranking = decider.rank(task)
         predicted = predicate(task) if predicate else None
         if predicted is None:
             predicted = decider.ask_rules(task)

@@ -1,6 +1,8 @@
 """Copies of one skill are shown once, the installed copy first."""
 
-from agent_toolkit.records import Entry
+from collections.abc import Callable
+
+from agent_toolkit.records import INSTALLED, Entry
 from agent_toolkit.scoring.candidate import Candidate
 
 _SAME_DESCRIPTION = 0.8
@@ -18,20 +20,23 @@ def are_copies(first: Entry, second: Entry) -> bool:
     return overlap(*wording) >= _SAME_DESCRIPTION
 
 
-def merge_copies(ranked: list[Candidate]) -> list[Candidate]:
+def merge_copies(ranked: list[Candidate], fits: Callable[[Candidate], bool]) -> list[Candidate]:
+    """A copy that is not shown keeps no score, so that it is no rival of the one that is."""
     if len({c.entry.name for c in ranked}) == len({c.entry.id for c in ranked}) == len(ranked):
         return ranked
     kept: list[Candidate] = []
+    withdrawn = []
     for candidate in ranked:
         twins = (at for at, each in enumerate(kept) if are_copies(each.entry, candidate.entry))
         at = next(twins, None)
-        if at is None:
+        if at is None or candidate.score <= 0:
             kept.append(candidate)
             continue
         better = kept[at]
-        if candidate.entry.tie_order[0] < better.entry.tie_order[0]:
-            candidate.move("copy", better.score - candidate.score, f"of {better.entry.path}")
-            candidate.is_called_for |= better.fits
-            kept[at] = candidate
-        (better if kept[at] is candidate else candidate).withdraw()
-    return kept
+        if candidate.entry.tier == INSTALLED and better.entry.tier != INSTALLED:
+            moved = candidate.moved(
+                "copy", better.score - candidate.score, f"of {better.entry.path}"
+            )
+            kept[at] = moved._replace(fits=moved.fits or fits(better))
+        withdrawn.append(candidate._replace(score=0))
+    return kept + withdrawn

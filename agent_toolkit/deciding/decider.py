@@ -7,14 +7,14 @@ from agent_toolkit.cache.lookup import entries_named, suggestion
 from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.deciding.decision import Decision, Match, Server
 from agent_toolkit.deciding.options import TRIGGERS, Options, check_options
-from agent_toolkit.deciding.rules import GATE, MULTI_DOMAIN, Pipeline, Ranking, ahead
+from agent_toolkit.deciding.rules import GATE, MULTI_DOMAIN, Ranking, apply_rules
 from agent_toolkit.deciding.strategy import FIRST_MATCH, choose, contains_any
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.records import Entry
-from agent_toolkit.scoring.candidate import Candidate, Scope, Scorer
+from agent_toolkit.scoring.candidate import Candidate, Scope, Scorer, ahead, candidate_for
 from agent_toolkit.scoring.full import FullScorer
-from agent_toolkit.scoring.gate import Gate
-from agent_toolkit.scoring.ranker import POOL, Ranker
+from agent_toolkit.scoring.ranker import POOL
+from agent_toolkit.scoring.task import Task
 from agent_toolkit.system.progress import Progress
 
 _MODEL_CANDIDATES = 20
@@ -25,22 +25,24 @@ class Decider:
         check_options(options, snapshot)
         self.snapshot, self._options = snapshot, options
         self._scope = Scope(options.tier, options.category, options.for_agent)
-        gate = Gate(snapshot.settings)
-        scorer: Scorer
+        self._scorer = self._make_scorer(progress)
+
+    def _make_scorer(self, progress: Progress) -> Scorer:
+        options = self._options
         if options.scorer == TRIGGERS:
             from agent_toolkit.scoring.triggers import TriggerScorer
 
-            scorer = TriggerScorer(snapshot, self._scope, gate)
-        else:
-            meanings = None
-            if options.embedding_model:
-                from agent_toolkit.scoring.semantic import Meanings
+            return TriggerScorer(self.snapshot, self._scope)
+        embeddings = None
+        if options.embedding_model:
+            from agent_toolkit.scoring.semantic import Embeddings
 
-                meanings = Meanings(snapshot, options.embedding_model, progress)
-            shown = max(options.top, _MODEL_CANDIDATES if options.model else 0)
-            ranker = Ranker(snapshot.engine, self._scope, meanings, max(POOL, shown * 3 // 2))
-            scorer = FullScorer(snapshot.settings, ranker, gate)
-        self.pipeline = Pipeline(snapshot, self._scope, scorer, options.scorer == TRIGGERS)
+            embeddings = Embeddings(self.snapshot, options.embedding_model, progress)
+        shown = max(options.top, _MODEL_CANDIDATES if options.model else 0)
+        return FullScorer(self.snapshot, self._scope, embeddings, max(POOL, shown * 3 // 2))
+
+    def rank(self, task: str) -> Ranking:
+        return apply_rules(Task(task), self._scorer, self.snapshot, self._scope)
 
     def decide(self, task: str, ranking: Ranking, predicted: str | None) -> Decision:
         options, offered = self._options, dict[str, Entry]()
@@ -61,11 +63,8 @@ class Decider:
             )
         if outcome.strategy != FIRST_MATCH:
             entry = offered[outcome.name]
-            chosen = next((each for each in ranked if each.entry == entry), None) or Candidate(
-                entry
-            )
-            chosen.settled = 1.0 if predicted else max(chosen.confidence, 0.5)
-            if predicted or chosen is not ranking.best:
+            chosen = candidate_for(entry, ranked).chosen(1.0 if predicted else 0.5)
+            if predicted or not ranking.best or ranking.best.entry != entry:
                 rules, parts = [], []
             ranked = ahead([chosen], ranked)
         matches = self._matches(ranked)

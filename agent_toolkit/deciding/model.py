@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from agent_toolkit.deciding.chat import ChatServer, json_in
 from agent_toolkit.errors import ModelError, ToolkitError
 from agent_toolkit.records import Json
-from agent_toolkit.scoring.query import ends_of
+from agent_toolkit.scoring.task import ends_of
 from agent_toolkit.system.user import UserSettings
 from agent_toolkit.text.display import shorten
 

@@ -1,4 +1,4 @@
-"""The pipeline that applies the seven rules over either scorer."""
+"""The seven rules, over either scorer. Each takes a list of candidates and returns a new one."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,16 @@ from agent_toolkit.cache.lookup import entries_named
 from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.deciding.copies import merge_copies
 from agent_toolkit.records import AGENT, NO_CATEGORY, WORKFLOW, Entry
-from agent_toolkit.scoring.candidate import Candidate, Part, Scope, Scorer, best_first
-from agent_toolkit.scoring.query import ends_of
-from agent_toolkit.text.phrases import Haystack
+from agent_toolkit.scoring.candidate import (
+    Candidate,
+    Part,
+    Scope,
+    Scorer,
+    ahead,
+    best_first,
+    candidate_for,
+)
+from agent_toolkit.scoring.task import Task
 
 CATEGORY, GATE, MULTI_DOMAIN, FALLBACK = "category", "gate", "multi-domain", "fallback"
 _LONGEST_NAME = 200
@@ -26,80 +33,83 @@ class Ranking(NamedTuple):
         return self.candidates[0] if self.candidates and self.candidates[0].fits else None
 
 
-class Pipeline:
-    def __init__(self, snapshot: Snapshot, scope: Scope, scorer: Scorer, by_hand: bool) -> None:
-        """With `by_hand`, only what an agent could work out from INDEX.json is applied."""
-        self._snapshot, self._scope, self._scorer, self._by_hand = snapshot, scope, scorer, by_hand
+def apply_rules(task: Task, scorer: Scorer, snapshot: Snapshot, scope: Scope) -> Ranking:
+    def named(name: str, kind: str | None = None) -> list[Entry]:
+        found = filter(scope.admits, entries_named(snapshot, name))
+        return [entry for entry in found if kind in (None, entry.kind)]
 
-    def run(self, task: str) -> Ranking:
-        ranked = self._lift_categories(task, self._scorer.rank(task))
-        if not self._by_hand:
-            ranked = merge_copies(ranked)
-            if len(task) <= _LONGEST_NAME and (named := self._entries(task)):
-                return _finish(_put_first(named[0], ranked, "name", 1.0), [], [])
-        rules = []
-        parts = self._scorer.parts(task, ranked)
-        if self._scorer.asks_for_review(task) and (gated := self._reviewers_first(task, ranked)):
-            ranked = gated
+    ranked = _lift_categories(task, scorer.rank(task), scorer)
+    if not scorer.is_by_hand:
+        ranked = merge_copies(ranked, scorer.fits)
+    ranked = scorer.judge(ranked)
+    if not scorer.is_by_hand and len(task.text) <= _LONGEST_NAME and (entries := named(task.text)):
+        chosen = candidate_for(entries[0], ranked).chosen(1.0)
+        return _finish(ahead([chosen.moved("name", note="the task is its name")], ranked), [], [])
+    rules = []
+    parts = scorer.parts(task, ranked)
+    if scorer.asks_for_review(task):
+        reviewers = _vouched_for(scorer.reviewers(task, ranked))
+        if not reviewers:
+            reviewers = _by_default(named(snapshot.settings.gate_agent, AGENT), ranked)
+        if reviewers:
+            ranked = ahead(reviewers, ranked)
             rules.append(GATE)
-        is_covered = bool(ranked) and ranked[0].entry.kind == WORKFLOW and ranked[0].fits
-        if len(parts) < 2 or is_covered:
-            return _finish(ranked, rules, [])
-        return _finish(self._decompose(ranked, parts), [*rules, MULTI_DOMAIN], parts)
-
-    def _lift_categories(self, task: str, ranked: list[Candidate]) -> list[Candidate]:
-        haystack = Haystack(task if self._by_hand else ends_of(task))
-        present = {each.entry.category for each in ranked} - {None, NO_CATEGORY}
-        named = {category for category in present if haystack.names(str(category))}
-        for candidate in ranked if named else ():
-            if candidate.entry.category in named:
-                points = self._scorer.category_points(candidate)
-                candidate.move(CATEGORY, points, str(candidate.entry.category))
-        return best_first(ranked) if named else ranked
-
-    def _reviewers_first(self, task: str, ranked: list[Candidate]) -> list[Candidate]:
-        """Nothing if the catalog has no reviewer to offer."""
-        if reviewers := self._scorer.reviewers(task, ranked):
-            paths = {reviewer.entry.path for reviewer in reviewers}
-            for reviewer in reviewers:
-                reviewer.move(GATE, note="reviewers come first")
-                reviewer.is_called_for = True
-            return reviewers + [each for each in ranked if each.entry.path not in paths]
-        agents = self._entries(self._snapshot.settings.gate_agent, AGENT)
-        return _put_first(agents[0], ranked, GATE, _BY_DEFAULT) if agents else []
-
-    def _decompose(self, ranked: list[Candidate], parts: list[Part]) -> list[Candidate]:
-        chosen = [part.candidate for part in parts]
-        workflows = self._entries(self._snapshot.settings.multi_domain_workflow, WORKFLOW)
-        if not workflows:
-            return ranked if ranked[0].fits else ahead(best_first(chosen), ranked)
-        confidence = sum(each.confidence for each in chosen) / len(chosen)
-        workflow = Candidate(workflows[0], confidence=confidence)
-        workflow.labels = [word for each in chosen for word in each.matched()[:2]]
-        workflow.move(MULTI_DOMAIN, sum(each.score for each in chosen), "the sum of its parts")
-        return ahead([workflow, *chosen], ranked)
-
-    def _entries(self, name: str, kind: str | None = None) -> list[Entry]:
-        named = entries_named(self._snapshot, name)
-        return [e for e in named if self._scope.admits(e) and kind in (None, e.kind)]
+    is_covered = bool(ranked) and ranked[0].entry.kind == WORKFLOW and ranked[0].fits
+    if len(parts) < 2 or is_covered:
+        return _finish(ranked, rules, [])
+    workflows = named(snapshot.settings.multi_domain_workflow, WORKFLOW)
+    return _finish(_decompose(ranked, parts, workflows), [*rules, MULTI_DOMAIN], parts)
 
 
-def _put_first(entry: Entry, ranked: list[Candidate], rule: str, floor: float) -> list[Candidate]:
-    candidate = next((each for each in ranked if each.entry == entry), None) or Candidate(entry)
-    candidate.settled = max(floor, candidate.confidence)
-    candidate.move(rule, note="the task is its name" if rule == "name" else "the default reviewer")
-    return ahead([candidate], ranked)
+def _lift_categories(task: Task, ranked: list[Candidate], scorer: Scorer) -> list[Candidate]:
+    haystack = task.whole if scorer.is_by_hand else task.haystack
+    present = {each.entry.category or NO_CATEGORY for each in ranked} - {NO_CATEGORY}
+    named = set(filter(haystack.names, present))
+    if not named:
+        return ranked
+    lifted = []
+    for candidate in ranked:
+        category = candidate.entry.category
+        if category in named:
+            candidate = candidate.moved(CATEGORY, scorer.category_points(candidate), category)
+        lifted.append(candidate)
+    return best_first(lifted)
 
 
-def ahead(first: list[Candidate], rest: list[Candidate]) -> list[Candidate]:
-    paths = {each.entry.path for each in first}
-    return first + [each for each in rest if each.entry.path not in paths]
+def _vouched_for(reviewers: list[Candidate]) -> list[Candidate]:
+    return [each.moved(GATE, note="reviewers come first")._replace(fits=True) for each in reviewers]
+
+
+def _by_default(agents: list[Entry], ranked: list[Candidate]) -> list[Candidate]:
+    if not agents:
+        return []
+    agent = candidate_for(agents[0], ranked).chosen(_BY_DEFAULT)
+    return [agent.moved(GATE, note="the default reviewer")]
+
+
+def _decompose(
+    ranked: list[Candidate], parts: list[Part], workflows: list[Entry]
+) -> list[Candidate]:
+    chosen = [part.candidate for part in parts]
+    if not workflows:
+        if ranked[0].fits:
+            return ranked
+        return ahead(best_first(chosen), ranked)
+    words = []
+    for candidate in chosen:
+        words += candidate.matched()[:2]
+    workflow = Candidate(workflows[0], labels=tuple(words))
+    workflow = workflow.chosen(sum(each.confidence for each in chosen) / len(chosen))
+    workflow = workflow.moved(
+        MULTI_DOMAIN, sum(each.score for each in chosen), "the sum of its parts"
+    )
+    return ahead([workflow, *chosen], ranked)
 
 
 def _finish(ranked: list[Candidate], rules: list[str], parts: list[Part]) -> Ranking:
     shown = ranked[:5]
     if any(move.rule == CATEGORY for each in shown for move in each.moves):
-        rules.insert(0, CATEGORY)
+        rules = [CATEGORY, *rules]
     if any(each.is_scattered for each in shown):
-        rules.append(FALLBACK)
+        rules = [*rules, FALLBACK]
     return Ranking(ranked, rules, parts)

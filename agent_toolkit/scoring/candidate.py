@@ -1,10 +1,11 @@
 """What a scorer hands to the rules."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from agent_toolkit.cache.keys import MANUAL, category_key, key
 from agent_toolkit.records import Entry
+from agent_toolkit.scoring.task import Task
 from agent_toolkit.text.words import slug
 
 
@@ -42,47 +43,58 @@ class Scope(NamedTuple):
         return [MANUAL] if self.for_model else []
 
 
-class Candidate:
-    """An entry with its score. Scorers subclass it to say where the score came from."""
+class Candidate(NamedTuple):
+    """An entry with its score."""
 
-    def __init__(self, entry: Entry, score: float = 0, confidence: float = 0) -> None:
-        self.entry = entry
-        self.score = score
-        self.moves: list[Evidence] = []
-        self.settled = confidence  # Set when a rule, and not the score, makes the choice.
-        self.labels: list[str] = []  # The triggers and tags that the task holds.
-        self.is_scattered = False  # One of them matched only by rule 6.
-        self.is_called_for = False  # A rule or a telling trigger vouches for it.
-
-    def move(self, rule: str, points: float = 0, note: str = "") -> None:
-        self.score += points
-        self.moves.append(Evidence(points, rule=rule, note=note))
-
-    def withdraw(self) -> None:
-        """A copy that is not shown must not count as a rival of the one that is."""
-        self.score = 0
-
-    @property
-    def fits(self) -> bool:
-        """Rule 7: whether there is evidence enough to choose it."""
-        return self.settled > 0
+    entry: Entry
+    score: float = 0
+    labels: tuple[str, ...] = ()  # The triggers and tags that the task holds.
+    is_scattered: bool = False  # One of them matched only by rule 6.
+    moves: tuple[Evidence, ...] = ()  # The points that `weighing` does not account for.
+    weighing: Any = None  # The `Weighing` of the scorer `full`.
+    fits: bool = False  # Rule 7: whether there is evidence enough to choose it.
+    estimate: float = 0  # How often it is right, given that it fits.
+    chance_of_fitting: float = 1
 
     @property
     def confidence(self) -> float:
-        return self.settled
+        if self.fits:
+            return self.estimate
+        return self.estimate * self.chance_of_fitting
+
+    def moved(self, rule: str, points: float = 0, note: str = "") -> "Candidate":
+        move = Evidence(points, rule=rule, note=note)
+        return self._replace(score=self.score + points, moves=(*self.moves, move))
+
+    def chosen(self, confidence: float) -> "Candidate":
+        """Chosen by a rule, a predicate or a model, whatever its score."""
+        return self._replace(fits=True, estimate=max(confidence, self.confidence))
 
     def matched(self) -> list[str]:
-        return self.labels
+        if self.weighing:
+            return list(self.weighing.matched())
+        return list(self.labels)
 
     def evidence(self) -> list[Evidence]:
-        return self.moves
+        if self.weighing:
+            return [*self.weighing.evidence(), *self.moves]
+        return list(self.moves)
 
 
-Some = TypeVar("Some", bound=Candidate)
-
-
-def best_first(candidates: Iterable[Some]) -> list[Some]:
+def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=lambda each: (-round(each.score, 6), each.entry.tie_order))
+
+
+def ahead(first: list[Candidate], rest: list[Candidate]) -> list[Candidate]:
+    paths = {each.entry.path for each in first}
+    return first + [each for each in rest if each.entry.path not in paths]
+
+
+def candidate_for(entry: Entry, ranked: list[Candidate]) -> Candidate:
+    for candidate in ranked:
+        if candidate.entry == entry:
+            return candidate
+    return Candidate(entry)
 
 
 class Part(NamedTuple):
@@ -93,17 +105,25 @@ class Part(NamedTuple):
 class Scorer(Protocol):
     """The judgements that the rules leave to a scorer."""
 
-    def rank(self, task: str) -> list[Candidate]:
+    is_by_hand: bool  # Only what an agent could work out from INDEX.json is applied.
+
+    def rank(self, task: Task) -> list[Candidate]:
         """Rules 1, 2 and 6: the entries with any evidence, best first."""
 
     def category_points(self, candidate: Candidate) -> float:
         """Rule 3: what a named category adds."""
 
-    def asks_for_review(self, task: str) -> bool:
+    def fits(self, candidate: Candidate) -> bool:
+        """Rule 7 for one candidate."""
+
+    def judge(self, ranked: list[Candidate]) -> list[Candidate]:
+        """Rule 7: those with a score, each with whether it fits and how sure that is."""
+
+    def asks_for_review(self, task: Task) -> bool:
         """Rule 4: whether a gate word counts."""
 
-    def reviewers(self, task: str, ranked: list[Candidate]) -> list[Candidate]:
+    def reviewers(self, task: Task, ranked: list[Candidate]) -> list[Candidate]:
         """Rule 4: the reviewers with evidence of their own, best first."""
 
-    def parts(self, task: str, ranked: list[Candidate]) -> list[Part]:
+    def parts(self, task: Task, ranked: list[Candidate]) -> list[Part]:
         """Rule 5: strong matches that each rest on their own words."""

@@ -17,7 +17,7 @@ def sigmoid(value: float) -> float:
 
 
 def logit(weights: Constants, features: Mapping[str, float]) -> float:
-    return weights["bias"] + sum(weights.get(name, 0) * value for name, value in features.items())
+    return weights["bias"] + sum(weights[name] * value for name, value in features.items())
 
 
 def term_weight(

@@ -1,58 +1,122 @@
-"""The `full` scorer: weighs every word by what it tells, and reads the shape of the task."""
+"""The scorer `full`: weighs every word by what it tells, and reads the shape of the task."""
 
-from typing import cast
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
+from agent_toolkit.cache.engine import KEYS, Clause
 from agent_toolkit.cache.keys import key, name_key
+from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.records import WORKFLOW
-from agent_toolkit.scoring.candidate import Candidate, Part, best_first
-from agent_toolkit.scoring.clauses import steps_of
+from agent_toolkit.scoring import confidence, formula
+from agent_toolkit.scoring.candidate import Candidate, Part, Scope, best_first
+from agent_toolkit.scoring.constants import SEMANTIC
+from agent_toolkit.scoring.document import Document
 from agent_toolkit.scoring.gate import Gate
-from agent_toolkit.scoring.lexicon import RELATED
+from agent_toolkit.scoring.labels import weigh_labels
+from agent_toolkit.scoring.lexicon import RELATED, Lexicon
 from agent_toolkit.scoring.parts import find_parts
-from agent_toolkit.scoring.query import PAIR, ends_of
-from agent_toolkit.scoring.ranker import Ranker
-from agent_toolkit.scoring.weighed import Contest, Weighed
-from agent_toolkit.settings import Settings
+from agent_toolkit.scoring.query import PAIR, Query
+from agent_toolkit.scoring.ranker import POOL, clauses_for, weigh
+from agent_toolkit.scoring.task import Task
+
+if TYPE_CHECKING:
+    from agent_toolkit.scoring.semantic import Embeddings
 
 # Too few labelled tasks turn on these to fit them, so they are round numbers.
 _CATEGORY_LIFT = 0.05
 _CLOSE = 0.7  # A reviewer with this share of the best score is about the task's subject.
 _MANY_STEPS = 3
 _WORKFLOW_LIFT, _MEMBER_LIFT = 0.5, 0.3
+_CLOSEST = 12  # Candidates that meaning adds to those that words find.
+_PART_DEPTH = 6  # Only the winner matters for a part, so few candidates are weighed.
 
 
 class FullScorer:
-    def __init__(self, settings: Settings, ranker: Ranker, gate: Gate) -> None:
-        self._settings = settings
-        self._ranker = ranker
-        self._gate = gate
+    is_by_hand = False
 
-    def rank(self, task: str) -> list[Candidate]:
-        task = ends_of(task)
-        has_many_steps = len(steps_of(task)) >= _MANY_STEPS
-        also = [key("kind", WORKFLOW)] if has_many_steps else []
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        scope: Scope,
+        embeddings: "Embeddings | None" = None,
+        depth: int = POOL,
+    ) -> None:
+        engine = self._engine = snapshot.engine
+        self._settings = snapshot.settings
+        self._scope = scope
+        self._embeddings = embeddings
+        self._depth = depth
+        self._gate = Gate(snapshot.settings)
+        self._lexicon = Lexicon(engine)
+        self._document = lru_cache(maxsize=2000)(lambda serial: Document(engine.profile(serial)))
+
+    def rank(self, task: Task) -> list[Candidate]:
+        has_many_steps = len(task.steps) >= _MANY_STEPS
+        also = []
+        if has_many_steps:
+            also.append(key("kind", WORKFLOW))
         if self.asks_for_review(task):
             also += map(name_key, self._settings.gate_reviewers)
-        contest = self._ranker.rank(task, also)
+        candidates = weigh_labels(self.weigh(task, self._depth, also), self._engine)
         if has_many_steps:
-            self._lift_workflows(contest)
-        return best_first(each for each in contest.candidates if each.score > 0)
+            candidates = [self._lifted_if_workflow(each, candidates) for each in candidates]
+        return best_first(candidates)
+
+    def rivals(self, description: str, most: int) -> list[Candidate]:
+        """The entries whose summaries are closest to a description, taken word for word."""
+        query = Query(Task(description), self._lexicon, expand=False)
+        serials = self._search(clauses_for(query, most, summaries_only=True), most)
+        return best_first(weigh(list(map(self._document, serials)), query, len(serials), most))
+
+    def weigh(self, task: Task, depth: int = POOL, also: Sequence[str] = ()) -> list[Candidate]:
+        """Score the best `depth` candidates, and the best few that have each key in `also`."""
+        query = Query(task, self._lexicon)
+        clauses = clauses_for(query, depth, summaries_only=False)
+        serials = self._search(clauses, depth)
+        found_by_words = len(serials)
+        for wanted in also:
+            serials += self._search(clauses, 3, wanted)
+        similarities = self._embeddings and self._embeddings.similarities(task.text)
+        if similarities:
+            closest = [(KEYS, key("path", path), 1) for path in similarities.closest(_CLOSEST)]
+            serials += self._search(closest, POOL)
+        documents = list(map(self._document, dict.fromkeys(serials)))
+        candidates = weigh(documents, query, found_by_words, min(depth, POOL))
+        if not similarities or not candidates:
+            return candidates
+        best = max(0, *(candidate.score for candidate in candidates))
+        weight = formula.meaning_weight(SEMANTIC, query.unit, best)
+        moved = []
+        for candidate in candidates:
+            similarity = similarities.of(candidate.entry.path)
+            weighing = candidate.weighing._replace(similarity=similarity)
+            moved.append(
+                candidate._replace(weighing=weighing).moved("semantic", weight * similarity)
+            )
+        return moved
 
     def category_points(self, candidate: Candidate) -> float:
-        return candidate.score * _CATEGORY_LIFT
+        return max(candidate.score, 0) * _CATEGORY_LIFT
 
-    def asks_for_review(self, task: str) -> bool:
-        return self._gate.is_the_request(ends_of(task))
+    def fits(self, candidate: Candidate) -> bool:
+        return candidate.fits or (candidate.score > 0 and confidence.fit_of(candidate) > 0)
 
-    def reviewers(self, task: str, ranked: list[Candidate]) -> list[Candidate]:
+    def judge(self, ranked: list[Candidate]) -> list[Candidate]:
+        return confidence.judge(ranked)
+
+    def asks_for_review(self, task: Task) -> bool:
+        return self._gate.is_the_request(task)
+
+    def reviewers(self, task: Task, ranked: list[Candidate]) -> list[Candidate]:
         """First those that review the task's subject, then general ones that the task calls for."""
         gate = self._gate
         of_the_subject, general = [], []
-        for candidate in cast(list[Weighed], ranked):
-            entry, document = candidate.entry, candidate.document
+        for candidate in ranked:
+            entry, document = candidate.entry, candidate.weighing.document
             subject = {
                 term.text
-                for points, term, _ in candidate.hits.values()
+                for points, term, _ in candidate.weighing.hits.values()
                 if points > 0 and term.kind not in (PAIR, RELATED)
             } - gate.terms
             is_close = subject and candidate.score >= _CLOSE * ranked[0].score
@@ -66,17 +130,26 @@ class FullScorer:
                 general.append(candidate)
         return [*of_the_subject, *general]
 
-    def parts(self, task: str, ranked: list[Candidate]) -> list[Part]:
+    def parts(self, task: Task, ranked: list[Candidate]) -> list[Part]:
         if len({each.entry.category for each in ranked}) < 2:
             return []
-        return find_parts(task, cast(Weighed, ranked[0]), self._ranker, self._gate.terms)
+        return find_parts(task, ranked[0], self._leader, self._gate.terms)
 
-    def _lift_workflows(self, contest: Contest) -> None:
+    def _leader(self, request: str) -> Candidate | None:
+        candidates = weigh_labels(self.weigh(Task(request), _PART_DEPTH), self._engine)
+        judged = self.judge(best_first(candidates))
+        return judged[0] if judged else None
+
+    def _search(self, clauses: list[Clause], most: int, *keys: str) -> list[int]:
+        scope = self._scope
+        return self._engine.search(clauses, most, [*scope.required, *keys], scope.excluded)
+
+    def _lifted_if_workflow(self, candidate: Candidate, others: list[Candidate]) -> Candidate:
         """Multi-step work goes to a workflow that covers it, the more so if its skills do."""
-        for workflow in contest.candidates:
-            entry = workflow.entry
-            if entry.kind == WORKFLOW and entry.id != self._settings.multi_domain_workflow:
-                members = [c.score for c in contest.candidates if c.entry.id in entry.skills]
-                support = min(max(members, default=0), workflow.score)
-                points = _WORKFLOW_LIFT * workflow.score + _MEMBER_LIFT * support
-                workflow.move("workflow", points, "the task has several steps")
+        entry = candidate.entry
+        if entry.kind != WORKFLOW or entry.id == self._settings.multi_domain_workflow:
+            return candidate
+        members = [each.score for each in others if each.entry.id in entry.skills]
+        support = min(max(members, default=0), candidate.score)
+        points = _WORKFLOW_LIFT * candidate.score + _MEMBER_LIFT * support
+        return candidate.moved("workflow", points, "the task has several steps")

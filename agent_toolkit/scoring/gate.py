@@ -3,9 +3,9 @@
 from functools import cached_property
 
 from agent_toolkit.records import SKILL, Entry
-from agent_toolkit.scoring.clauses import clauses_of, prose_of
+from agent_toolkit.scoring.task import Task
 from agent_toolkit.settings import Settings
-from agent_toolkit.text.phrases import Haystack, level
+from agent_toolkit.text.phrases import Haystack, normalize
 from agent_toolkit.text.words import terms, words
 
 VERIFICATION = "verification"
@@ -22,7 +22,7 @@ _OTHER_FORMS = {"verify": "verification", "audit": "auditor"}
 
 class Gate:
     def __init__(self, settings: Settings) -> None:
-        self.words = [level(word) for word in settings.gate_words]
+        self.words = [normalize(word) for word in settings.gate_words]
         self._named = {*settings.gate_reviewers, settings.gate_agent}
 
     @cached_property
@@ -31,16 +31,14 @@ class Gate:
         single = [word for word in self.words if " " not in word]
         return frozenset(terms(" ".join(f"{word} {_OTHER_FORMS.get(word, '')}" for word in single)))
 
-    def is_in(self, task: str) -> bool:
-        return any(map(Haystack(task).holds, self.words))
+    def is_in(self, haystack: Haystack) -> bool:
+        return any(map(haystack.holds, self.words))
 
-    def is_the_request(self, task: str) -> bool:
+    def is_the_request(self, task: Task) -> bool:
         """Whether a gate word opens one of the clauses that the user wrote."""
-        if not self.is_in(task):
-            return False
-        return any(map(self.opens, clauses_of(prose_of(task))))
+        return self.is_in(task.haystack) and any(map(self._opens, task.clauses))
 
-    def opens(self, clause: str) -> bool:
+    def _opens(self, clause: str) -> bool:
         haystack = Haystack(clause)
         for word in self.words:
             if (at := haystack.find(word)) >= 0:

@@ -3,8 +3,9 @@
 from collections import Counter
 
 from agent_toolkit.cache.engine import ANYWHERE, Engine
+from agent_toolkit.scoring.candidate import Candidate, ahead
 from agent_toolkit.scoring.lexicon import RELATED
-from agent_toolkit.scoring.weighed import Contest, Weighed
+from agent_toolkit.scoring.weighing import Weighing
 from agent_toolkit.text.english import commonness
 from agent_toolkit.text.words import terms
 
@@ -15,25 +16,36 @@ _RULED_OUT = 0.5  # The share of its score that an entry loses on a task that it
 _MOST_LABELS = 30  # More is stuffing.
 
 
-def weigh_labels(contest: Contest, engine: Engine) -> None:
+def weigh_labels(candidates: list[Candidate], engine: Engine) -> list[Candidate]:
     """A telling trigger that one entry alone declares is evidence enough by itself."""
-    holders = Counter(label for candidate in contest.candidates for label in candidate.labels)
-    for candidate in contest.candidates:
-        if word := _name_used_as_plain_word(candidate):
-            candidate.move("plain-word", -candidate.score, f"“{word}” is not the name here")
-        elif candidate.document.is_not_for(contest.query.own.keys()):
-            candidate.move("not-for", -candidate.score * _RULED_OUT, "the description rules it out")
-            candidate.word_score *= 1 - _RULED_OUT
-        elif len(candidate.document.labels) <= _MOST_LABELS:
-            own = (label for label in candidate.labels if holders[label] == 1)
-            candidate.is_called_for = any(_is_telling(label, engine) for label in own)
-    called = [candidate for candidate in contest.candidates if candidate.is_called_for]
+    holders = Counter(label for candidate in candidates for label in candidate.labels)
+    weighed = [_weighed(candidate, holders, engine) for candidate in candidates]
+    called = [candidate for candidate in weighed if candidate.fits]
     if called and engine.size <= _MOST_USERS:
         # So few entries give no measure of a word's rarity, and the author's word is worth more.
         chosen = max(called, key=lambda candidate: candidate.score)
-        rivals = [each.score for each in contest.candidates if not each.labels]
-        if (behind := max(rivals, default=0) - chosen.score) >= 0:
-            chosen.move("trigger", behind + 0.01, "only this entry declares it")
+        behind = max((each.score for each in weighed if not each.labels), default=0) - chosen.score
+        if behind >= 0:
+            lifted = chosen.moved("trigger", behind + 0.01, "only this entry declares it")
+            return ahead([lifted], weighed)
+    return weighed
+
+
+def _weighed(candidate: Candidate, holders: Counter[str], engine: Engine) -> Candidate:
+    weighing: Weighing = candidate.weighing
+    if word := _name_used_as_plain_word(weighing):
+        return candidate.moved("plain-word", -candidate.score, f"“{word}” is not the name here")
+    if weighing.document.is_not_for(weighing.query.own.keys()):
+        weighing = weighing._replace(word_score=weighing.word_score * (1 - _RULED_OUT))
+        lost = -candidate.score * _RULED_OUT
+        return candidate._replace(weighing=weighing).moved(
+            "not-for", lost, "the description rules it out"
+        )
+    if len(weighing.document.labels) <= _MOST_LABELS:
+        for label in candidate.labels:
+            if holders[label] == 1 and _is_telling(label, engine):
+                return candidate._replace(fits=True)
+    return candidate
 
 
 def _is_telling(label: str, engine: Engine) -> bool:
@@ -43,22 +55,22 @@ def _is_telling(label: str, engine: Engine) -> bool:
     return min((engine.count(ANYWHERE, term) for term in own), default=0) <= _MOST_USERS
 
 
-def _name_used_as_plain_word(candidate: Weighed) -> str | None:
+def _name_used_as_plain_word(weighing: Weighing) -> str | None:
     """The product Linear is not meant by "fit a linear model".
 
     The signs: the skill writes its name only with a capital, the task writes it in lower case
     before another content word, and nothing else in the task is in the skill's summary.
     """
-    document, query = candidate.document, candidate.contest.query
+    document, query = weighing.document, weighing.query
     term = query.own.get(document.name[0]) if len(document.name) == 1 else None
-    if not term or commonness(term.text) < _ORDINARY or term.word in candidate.entry.triggers:
+    if not term or commonness(term.text) < _ORDINARY or term.word in document.entry.triggers:
         return None
-    others = {t.text for _, t, _ in candidate.hits.values() if t is not term and t.kind != RELATED}
+    others = {t.text for _, t, _ in weighing.hits.values() if t is not term and t.kind != RELATED}
     following = query.spellings[query.sequence.index(term.text) + 1 :]
-    description = candidate.entry.description
+    description = document.entry.description
     is_plain = (
         following
-        and f"{term.word} {following[0]}" in candidate.contest.task
+        and f"{term.word} {following[0]}" in query.task.text
         and others.isdisjoint(document.summary)
         and term.word.capitalize() in description
         and term.word not in description

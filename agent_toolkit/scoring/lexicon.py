@@ -17,7 +17,7 @@ class Lexicon:
         self._engine = engine
         self.size = engine.size
         self.idf = lru_cache(maxsize=50_000)(self._idf)
-        self.stand_ins = lru_cache(maxsize=50_000)(self._stand_ins)
+        self.expansions = lru_cache(maxsize=50_000)(self._expansions)
         self.halves = lru_cache(maxsize=50_000)(self._halves)
         self._corrected = lru_cache(maxsize=5000)(self._correct)
 
@@ -31,7 +31,7 @@ class Lexicon:
         holders = max(self._engine.count(ANYWHERE, text), 1)
         return log(1 + (self.size - holders + 0.5) / (holders + 0.5))
 
-    def _stand_ins(self, text: str) -> list[tuple[str, str, float]]:
+    def _expansions(self, text: str) -> list[tuple[str, str, float]]:
         """Each as a term, its kind and its likeness."""
         found = [(near, RELATED, like) for near, like in related(text) if self.in_summaries(near)]
         if len(text) < 4 or not text.isalpha() or self.in_summaries(text):

@@ -18,7 +18,7 @@ from agent_toolkit.system.progress import Progress
 import numpy as np  # isort: skip - after the import that reports a missing extra
 
 
-class Meanings:
+class Embeddings:
     def __init__(self, snapshot: Snapshot, model: str, progress: Progress) -> None:
         self._embedder = _embedder(model)
         self.paths = [entry.path for entry in snapshot.entries]

@@ -11,14 +11,14 @@ def _joins(character: str) -> bool:
     return (character.isalnum() or character == "_") and character < "\u2e80"
 
 
-def level(text: str) -> str:
+def normalize(text: str) -> str:
     return " ".join(fold(text).casefold().replace("’", "'").split())
 
 
 @lru_cache(maxsize=100_000)
 def _phrase(label: str) -> tuple[str, tuple[str, ...]]:
-    """A label levelled, and its content words if it has several words."""
-    phrase = level(label)
+    """A label normalized, and its content words if it has several words."""
+    phrase = normalize(label)
     pieces = [piece.strip(",;:!?\"'()") for piece in phrase.split()]
     content = tuple(piece for piece in pieces if len(piece) > 2 and piece not in FILLER)
     return phrase, content if len(pieces) > 1 else ()
@@ -28,11 +28,11 @@ class Haystack:
     """A task's text, ready to be asked for phrases."""
 
     def __init__(self, text: str) -> None:
-        self.text = level(text)
+        self.text = normalize(text)
         self._found: dict[str, int] = {}
 
     def find(self, phrase: str) -> int:
-        """Where a levelled phrase first stands as whole words, or -1."""
+        """Where a normalized phrase first stands as whole words, or -1."""
         if phrase not in self._found:
             self._found[phrase] = self._search(phrase) if phrase else -1
         return self._found[phrase]

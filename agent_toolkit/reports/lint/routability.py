@@ -10,9 +10,9 @@ from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.deciding.copies import are_copies, overlap
 from agent_toolkit.records import SKILL, WARNING, Entry, Problem
 from agent_toolkit.reports.lint.source import Source
-from agent_toolkit.scoring.candidate import Scope, best_first
+from agent_toolkit.scoring.candidate import Scope
+from agent_toolkit.scoring.full import FullScorer
 from agent_toolkit.scoring.labels import EVERYDAY
-from agent_toolkit.scoring.ranker import Ranker
 from agent_toolkit.text.english import commonness
 from agent_toolkit.text.words import terms
 
@@ -27,12 +27,12 @@ class Routability:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._engine = snapshot.engine
-        self._ranker = Ranker(snapshot.engine, Scope(), depth=_RIVALS, literal=True)
+        self._scorer = FullScorer(snapshot, Scope())
 
     def description_problems(self, source: Source) -> Iterator[Problem]:
         entry = source.entry
         wanted = split_refusals(entry.description)[0]
-        ranked = best_first(self._ranker.weigh(wanted).candidates)
+        ranked = self._scorer.rivals(wanted, _RIVALS)
         rivals = [each.entry for each in ranked if not _share_a_name(each.entry, entry)]
         own = set(terms(wanted))
         twin = next((r for r in rivals[:3] if overlap(own, _terms_of(r)) >= _TOO_ALIKE), None)
@@ -40,7 +40,7 @@ class Routability:
             cause = _NEARLY + twin.path
             fix = "merge them, or say in each description what sets it apart"
             yield source.at_key("description", WARNING, "look-alike", cause, fix)
-        elif not ranked or not ranked[0].fits or ranked[0].entry in rivals:
+        elif not ranked or not self._scorer.fits(ranked[0]) or ranked[0].entry in rivals:
             is_taken = ranked and ranked[0].entry in rivals
             cause = (
                 f"its own description routes to {ranked[0].entry.path if is_taken else 'nothing'}"
