@@ -69,6 +69,12 @@ class Router:
             return self.route(task, options, lambda _: predicted)
         return decision
 
+    def prepare(self, options: Options) -> None:
+        """Open all that a route with these options needs, and raise what it would."""
+        with self._lock:
+            self.snapshot()
+            self._decider(options)
+
     def find(self, name: str) -> tuple[Snapshot, Entry]:
         """The one entry with this id, namespace or path, as its file is now."""
         snapshot = self.snapshot()

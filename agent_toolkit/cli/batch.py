@@ -22,7 +22,7 @@ _LONGEST_LINE = 7 * MAX_TASK_BYTES  # JSON may spell a byte with six characters.
 
 
 def run_batch(file: str, router: Router, options: Options, log: str) -> int:
-    router.route("", options)  # A fault in the catalog or the options is not one of a line.
+    router.prepare(options)  # A fault in the catalog or the options is not one of a line.
     say_notice(router)
 
     def decide(numbered: tuple[int, str]) -> tuple[Decision | str, str]:

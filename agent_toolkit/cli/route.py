@@ -7,7 +7,7 @@ from agent_toolkit.catalog.locate import origin_for_reading
 from agent_toolkit.cli.views.blocks import styled
 from agent_toolkit.cli.views.output import progress, show, show_json, warn
 from agent_toolkit.deciding.decision import Decision
-from agent_toolkit.deciding.options import MAX_TASK_BYTES, Options, configure
+from agent_toolkit.deciding.options import FULL, MAX_TASK_BYTES, Options, configure
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.router import Router
 from agent_toolkit.system.files import decode
@@ -22,21 +22,25 @@ def run_route(
     task: str,
     folder: str | None,
     *,
-    as_json: bool,
+    as_json: bool = False,
+    explain: bool = False,
+    nearest: bool = False,
+    top: int = 5,
+    scorer: str = FULL,
+    semantic: bool = False,
+    model: str | None = None,
+    model_url: str | None = None,
+    tier: str | None = None,
+    category: str | None = None,
+    why: str | None = None,
     index: str | None = None,
-    options: Options | None = None,
     log: str | None = None,
 ) -> int:
-    if task == "-":
-        # A pasted log may hold any bytes. The limit is doubled for UTF-16, and checked later.
-        task = decode(sys.stdin.buffer.read(2 * MAX_TASK_BYTES + 3), errors="replace")
-    elif not task.isascii() and sys.getfilesystemencoding() == "ascii":
-        task = os.fsencode(task).decode(errors="replace")  # The C locale passes UTF-8 as bytes.
-    if not task.strip():
-        raise ToolkitError('the task is empty; say what you want done: toolkit route "…"')
+    task = _text_of(task)
     user = load_user_settings()
+    options = Options(top, scorer, tier, category, explain, nearest or explain, why=why)
     router = open_router(folder, index)
-    decision = router.route(task, options or configure(Options(), user))
+    decision = router.route(task, configure(options, user, semantic, model, model_url))
     say_notice(router)
     report(decision, router, log or user.log)
     if as_json:
@@ -48,6 +52,17 @@ def run_route(
         if not decision.choice and decision.nearest is None and sys.stdout.isatty():
             show([styled("Add --nearest to see the nearest misses.", "dim")], to_stderr=True)
     return 0 if decision.choice else 1
+
+
+def _text_of(task: str) -> str:
+    if task == "-":
+        # A pasted log may hold any bytes. The limit is doubled for UTF-16, and checked later.
+        task = decode(sys.stdin.buffer.read(2 * MAX_TASK_BYTES + 3), errors="replace")
+    elif not task.isascii() and sys.getfilesystemencoding() == "ascii":
+        task = os.fsencode(task).decode(errors="replace")  # The C locale passes UTF-8 as bytes.
+    if not task.strip():
+        raise ToolkitError('the task is empty; say what you want done: toolkit route "…"')
+    return task
 
 
 def say_notice(router: Router) -> None:

@@ -40,3 +40,11 @@ def merge_copies(ranked: list[Candidate], fits: Callable[[Candidate], bool]) -> 
             kept[at] = moved._replace(fits=moved.fits or fits(better))
         withdrawn.append(candidate._replace(score=0))
     return kept + withdrawn
+
+
+def without_copies(further: list[Candidate], shown: list[Candidate]) -> list[Candidate]:
+    kept: list[Candidate] = []
+    for candidate in further:
+        if not any(are_copies(candidate.entry, each.entry) for each in shown + kept):
+            kept.append(candidate)
+    return kept

@@ -5,6 +5,7 @@ from collections import Counter
 
 from agent_toolkit.cache.lookup import entries_named, suggestion
 from agent_toolkit.cache.snapshot import Snapshot
+from agent_toolkit.deciding.copies import without_copies
 from agent_toolkit.deciding.decision import Decision, Match, Server
 from agent_toolkit.deciding.options import TRIGGERS, Options, check_options
 from agent_toolkit.deciding.rules import GATE, MULTI_DOMAIN, Ranking, apply_rules
@@ -24,7 +25,9 @@ class Decider:
     def __init__(self, snapshot: Snapshot, options: Options, progress: Progress) -> None:
         check_options(options, snapshot)
         self.snapshot, self._options = snapshot, options
-        self._scope = Scope(options.tier, options.category, options.for_agent)
+        self._scope = Scope(
+            options.tier, options.category, options.for_agent, options.muted, options.hidden
+        )
         self._scorer = self._make_scorer(progress)
 
     def _make_scorer(self, progress: Progress) -> Scorer:
@@ -38,11 +41,20 @@ class Decider:
             from agent_toolkit.scoring.semantic import Embeddings
 
             embeddings = Embeddings(self.snapshot, options.embedding_model, progress)
-        shown = max(options.top, _MODEL_CANDIDATES if options.model else 0)
-        return FullScorer(self.snapshot, self._scope, embeddings, max(POOL, shown * 3 // 2))
+        return FullScorer(self.snapshot, self._scope, embeddings)
 
-    def rank(self, task: str) -> Ranking:
-        return apply_rules(Task(task), self._scorer, self.snapshot, self._scope)
+    def rank(self, text: str) -> Ranking:
+        task, options = Task(text), self._options
+        ranking = apply_rules(task, self._scorer, self.snapshot, self._scope)
+        wanted = options.top
+        if options.model:
+            wanted = max(wanted, _MODEL_CANDIDATES)
+        if wanted <= POOL // 2 or wanted <= len(ranking.candidates):
+            return ranking
+        further = self._scorer.also_ran(task, ranking.candidates, wanted)
+        return ranking._replace(
+            candidates=ranking.candidates + without_copies(further, ranking.candidates)
+        )
 
     def decide(self, task: str, ranking: Ranking, predicted: str | None) -> Decision:
         options, offered = self._options, dict[str, Entry]()
@@ -53,7 +65,8 @@ class Decider:
 
         if predicted is not None:
             offered[predicted] = self._named_by_predicate(predicted)
-            predicted = None if options.for_agent and offered[predicted].manual else predicted
+            if not self._scope._replace(tier=None, category=None).admits(offered[predicted]):
+                predicted = None
         outcome = choose(task, predicted, options.model, candidates, _first(ranking))
         ranked, rules, parts = ranking
         if outcome.name is None:
@@ -81,11 +94,13 @@ class Decider:
         )
 
     def ask_rules(self, task: str) -> str | None:
-        """The predicate that `toolkit.toml` defines."""
-        rules = self.snapshot.settings.rules
-        return next(
-            (skill for words, skill in rules if not words or contains_any(task, words)), None
-        )
+        """The predicate that `toolkit.toml` defines. For an agent, a bad rule costs only itself."""
+        for words, skill in self.snapshot.settings.rules:
+            if words and not contains_any(task, words):
+                continue
+            if not self._options.for_agent or entries_named(self.snapshot, skill):
+                return skill
+        return None
 
     def _matches(self, ranked: list[Candidate]) -> list[Match]:
         return [Match.of(each, self._options.explain) for each in ranked[: self._options.top]]

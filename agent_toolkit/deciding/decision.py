@@ -6,6 +6,7 @@ from agent_toolkit.records import WORKFLOW, Json
 from agent_toolkit.scoring.candidate import Candidate, Evidence
 
 _DIGITS = 3
+_REAL_CHANCE = 0.2  # The least confidence for a runner-up.
 
 
 class Match(NamedTuple):
@@ -77,6 +78,13 @@ class Decision(NamedTuple):
     mcp: list[Server]
     nearest: list[Match] | None = None  # When asked for, and nothing fits: the nearest misses.
     model_error: str | None = None
+
+    @property
+    def runners_up(self) -> list[Match]:
+        """The other matches that have a real chance."""
+        in_parts = {part.path for part in self.parts}
+        others = [match for match in self.matches[1:] if match.path not in in_parts]
+        return [match for match in others if match.confidence >= _REAL_CHANCE]
 
     def to_dict(self) -> Json:
         data = {

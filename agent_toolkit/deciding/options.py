@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from agent_toolkit.deciding.model import Model
 
 MAX_TASK_BYTES = 1024 * 1024
+MOST_MATCHES = 1000
 FULL, TRIGGERS = "full", "triggers"
 
 
@@ -28,6 +29,11 @@ class Options(NamedTuple):
     model: Any = None  # A `Model`. Naming the type here would cost every route an import.
     for_agent: bool = False  # Skills that only a person may invoke are never offered.
     host: str | None = None  # The agent whose MCP servers count; any agent's if None.
+    why: str | None = None  # An entry whose standing is wanted.
+    unasked: bool = False  # The hook speaks unasked, and so needs more evidence.
+    floor: float | None = None  # For `unasked`: the least confidence, in place of the default.
+    muted: tuple[str, ...] = ()  # Patterns for ids and namespaces that may not be offered.
+    hidden: frozenset[str] = frozenset()  # Paths that may not be offered.
 
 
 def configure(
@@ -67,8 +73,8 @@ def check_options(options: Options, snapshot: Snapshot) -> None:
         raise ToolkitError(f"no scorer is named {options.scorer}; use full or triggers")
     if options.embedding_model and options.scorer == TRIGGERS:
         raise ToolkitError("--semantic adds to the scorer `full`; leave out --scorer triggers")
-    if options.top < 1:
-        raise ToolkitError("--top must be at least 1")
+    if not 1 <= options.top <= MOST_MATCHES:
+        raise ToolkitError(f"--top must be at least 1, and at most {MOST_MATCHES}")
     check_scope(Scope(options.tier, options.category), snapshot)
 
 

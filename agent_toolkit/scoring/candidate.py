@@ -25,22 +25,40 @@ class Scope(NamedTuple):
     tier: str | None = None
     category: str | None = None
     for_model: bool = False  # Leaves out skills that only a person may invoke.
+    muted: tuple[str, ...] = ()
+    hidden: frozenset[str] = frozenset()
 
     def admits(self, entry: Entry) -> bool:
-        return (
-            (not self.tier or entry.tier == self.tier)
-            and (not self.category or slug(entry.category or "") == slug(self.category))
-            and not (self.for_model and entry.manual)
-        )
+        if self.tier and entry.tier != self.tier:
+            return False
+        if self.category and slug(entry.category or "") != slug(self.category):
+            return False
+        if entry.path in self.hidden or (self.for_model and entry.manual):
+            return False
+        return not (self.muted and is_muted(entry, self.muted))
 
     @property
     def required(self) -> list[str]:
-        tier = [key("tier", self.tier)] if self.tier else []
-        return [*tier, category_key(self.category)] if self.category else tier
+        keys = []
+        if self.tier:
+            keys.append(key("tier", self.tier))
+        if self.category:
+            keys.append(category_key(self.category))
+        return keys
 
     @property
     def excluded(self) -> list[str]:
-        return [MANUAL] if self.for_model else []
+        keys = [key("path", path) for path in self.hidden]
+        if self.for_model:
+            keys.append(MANUAL)
+        return keys
+
+
+def is_muted(entry: Entry, patterns: tuple[str, ...]) -> bool:
+    from fnmatch import fnmatchcase
+
+    names = entry.id.lower(), (entry.namespace or entry.id).lower()
+    return any(fnmatchcase(name, pattern.lower()) for name in names for pattern in patterns)
 
 
 class Candidate(NamedTuple):
@@ -109,6 +127,9 @@ class Scorer(Protocol):
 
     def rank(self, task: Task) -> list[Candidate]:
         """Rules 1, 2 and 6: the entries with any evidence, best first."""
+
+    def also_ran(self, task: Task, ranked: list[Candidate], most: int) -> list[Candidate]:
+        """Further candidates for a long list. They have no say in the choice."""
 
     def category_points(self, candidate: Candidate) -> float:
         """Rule 3: what a named category adds."""

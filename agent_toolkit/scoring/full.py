@@ -36,17 +36,12 @@ class FullScorer:
     is_by_hand = False
 
     def __init__(
-        self,
-        snapshot: Snapshot,
-        scope: Scope,
-        embeddings: "Embeddings | None" = None,
-        depth: int = POOL,
+        self, snapshot: Snapshot, scope: Scope, embeddings: "Embeddings | None" = None
     ) -> None:
         engine = self._engine = snapshot.engine
         self._settings = snapshot.settings
         self._scope = scope
         self._embeddings = embeddings
-        self._depth = depth
         self._gate = Gate(snapshot.settings)
         self._lexicon = Lexicon(engine)
         self._document = lru_cache(maxsize=2000)(lambda serial: Document(engine.profile(serial)))
@@ -58,10 +53,22 @@ class FullScorer:
             also.append(key("kind", WORKFLOW))
         if self.asks_for_review(task):
             also += map(name_key, self._settings.gate_reviewers)
-        candidates = weigh_labels(self.weigh(task, self._depth, also), self._engine)
+        candidates = weigh_labels(self.weigh(task, POOL, also), self._engine)
         if has_many_steps:
             candidates = [self._lifted_if_workflow(each, candidates) for each in candidates]
         return best_first(candidates)
+
+    def also_ran(self, task: Task, ranked: list[Candidate], most: int) -> list[Candidate]:
+        shown = {candidate.entry.path for candidate in ranked}
+        lowest = min((candidate.score for candidate in ranked), default=0)
+        found = []
+        for candidate in self.judge(best_first(self.weigh(task, most * 3 // 2))):
+            if candidate.entry.path in shown:
+                continue
+            if candidate.score > lowest:
+                candidate = candidate.moved("also-ran", lowest - candidate.score, "not a finalist")
+            found.append(candidate._replace(fits=False))
+        return found
 
     def rivals(self, description: str, most: int) -> list[Candidate]:
         """The entries whose summaries are closest to a description, taken word for word."""
@@ -82,6 +89,7 @@ class FullScorer:
             closest = [(KEYS, key("path", path), 1) for path in similarities.closest(_CLOSEST)]
             serials += self._search(closest, POOL)
         documents = list(map(self._document, dict.fromkeys(serials)))
+        documents = [each for each in documents if self._scope.admits(each.entry)]
         candidates = weigh(documents, query, found_by_words, min(depth, POOL))
         if not similarities or not candidates:
             return candidates

@@ -55,6 +55,9 @@ class TriggerScorer:
                 found.append(_counted(entry, labels, is_scattered))
         return best_first(found)
 
+    def also_ran(self, task: Task, ranked: list[Candidate], most: int) -> list[Candidate]:
+        return []
+
     def category_points(self, candidate: Candidate) -> float:
         return 1
 

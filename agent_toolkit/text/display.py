@@ -1,5 +1,7 @@
 """Users' text, made fit to show."""
 
+import os
+
 # Control characters and bidirectional overrides, which a terminal would obey.
 _UNSAFE = [*range(32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 _DEFUSED = {code: "\ufffd" for code in _UNSAFE if chr(code) not in "\n\t"}
@@ -18,6 +20,14 @@ def shorten(text: str, most: int) -> str:
         return text
     cut = text.rfind(" ", most * 3 // 4, most)
     return text[: cut if cut > 0 else most - 1].rstrip(" ,;:.") + "…"
+
+
+def tilde(path: str) -> str:
+    """A path for people, with ~ for the home folder."""
+    home = os.path.expanduser("~").rstrip(os.sep)
+    if home and (path + os.sep).startswith(home + os.sep):
+        return "~" + path[len(home) :]
+    return path
 
 
 def plural(count: int, noun: str) -> str:

@@ -24,6 +24,7 @@ from agent_toolkit.scoring.candidate import Scope
 from agent_toolkit.system.user import load_user_settings
 
 group = typer.Typer()
+_PANEL = "Use skills"
 
 
 def _complete_id(incomplete: str) -> list[str]:
@@ -36,13 +37,16 @@ def _complete_id(incomplete: str) -> list[str]:
     return sorted({name for name in plain if name.startswith(incomplete)})
 
 
-@group.command()
+@group.command(rich_help_panel=_PANEL)
 def route(
-    task: Annotated[list[str] | None, typer.Argument(help="What to do; - reads stdin.")] = None,
+    task: Annotated[
+        list[str] | None, typer.Argument(metavar="TASK", help="What to do; - reads stdin.")
+    ] = None,
     folder: Folder = None,
     as_json: AsJson = False,
     explain: Annotated[bool, option("Show what each word and rule gave.", "--explain")] = False,
     nearest: Annotated[bool, option("If nothing fits, show the nearest.", "--nearest")] = False,
+    why: Annotated[str | None, option("Show where this entry stands.", metavar="ID")] = None,
     top: Annotated[int, option("How many matches; 5 by default.", metavar="N")] = 5,
     scorer: Scorer = FULL,
     semantic: Semantic = False,
@@ -55,25 +59,43 @@ def route(
     log: Annotated[str | None, option("Append decisions to this file.", metavar="FILE")] = None,
 ) -> None:
     """Name the skill, agent or workflow for a task. Exits 1 if nothing fits."""
-    user = load_user_settings()
-    options = Options(top, scorer, tier, category, explain, nearest or explain)
-    options = configure(options, user, semantic, model, model_url)
     if batch and task:
         raise ToolkitError("give a task or --batch, not both")
     if batch:
         from agent_toolkit.cli.batch import run_batch
 
+        user = load_user_settings()
+        options = Options(top, scorer, tier, category, explain, nearest or explain, why=why)
+        options = configure(options, user, semantic, model, model_url)
         raise typer.Exit(run_batch(batch, open_router(folder, index), options, log or user.log))
-    text = " ".join(task or ([] if sys.stdin.isatty() else ["-"]))
-    raise typer.Exit(
-        run_route(text, folder, as_json=as_json, index=index, options=options, log=log)
+    if not task and not sys.stdin.isatty():
+        task = ["-"]
+    status = run_route(
+        " ".join(task or []),
+        folder,
+        as_json=as_json,
+        explain=explain,
+        nearest=nearest,
+        top=top,
+        scorer=scorer,
+        semantic=semantic,
+        model=model,
+        model_url=model_url,
+        tier=tier,
+        category=category,
+        why=why,
+        index=index,
+        log=log,
     )
+    raise typer.Exit(status)
 
 
-@group.command("list")
+@group.command("list", rich_help_panel=_PANEL)
 def list_entries(
     folder: Folder = None,
-    kind: Annotated[str | None, option("Only skill, agent or workflow.", metavar="NAME")] = None,
+    kind: Annotated[
+        str | None, option("skill, agent, command or workflow.", metavar="NAME")
+    ] = None,
     tier: Tier = None,
     category: Category = None,
     index: Index = None,
@@ -85,7 +107,7 @@ def list_entries(
     raise typer.Exit(run_list(open_router(folder, index), Scope(tier, category), kind, as_json))
 
 
-@group.command()
+@group.command(rich_help_panel=_PANEL)
 def show(
     name: Annotated[
         str,

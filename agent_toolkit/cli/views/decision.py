@@ -29,8 +29,7 @@ def decision_view(decision: Decision, base: str) -> Iterator[Block]:
         yield from ("", styled("Parts", "bold"))
         yield Table([[styled(part.id, "green"), f"“{part.words}”"] for part in decision.parts])
     yield from phases_view(choice.phases)
-    in_parts = {part.path for part in decision.parts}
-    yield from _others("Runners-up", [m for m in decision.matches[1:] if m.path not in in_parts])
+    yield from _others("Runners-up", decision.runners_up)
     yield from _explanations(decision.matches)
 
 

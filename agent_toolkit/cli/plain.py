@@ -1,0 +1,67 @@
+"""Recognise plain command lines. Anything else, and so every mistake, is left to typer."""
+
+from collections.abc import Callable
+from functools import partial
+
+Call = Callable[[], int]
+
+# For each command, its options as they are spelled in full, and the parameters that they set.
+_FOLDER = {"-C": "folder"}
+_SWITCHES = {
+    "route": {
+        "--json": "as_json",
+        "--explain": "explain",
+        "--nearest": "nearest",
+        "--semantic": "semantic",
+    },
+    "build-index": {"--staged": "staged"},
+    "check": {"--staged": "staged"},
+    "hook": {},
+}
+_VALUES = {
+    "route": _FOLDER
+    | {f"--{name}": name for name in ("top", "scorer", "tier", "category", "why", "log")},
+}
+_OPERAND = {"route": "task", "show": "name"}
+
+
+def recognize(arguments: list[str]) -> Call | None:
+    if not arguments or arguments[0] not in _SWITCHES:
+        return None
+    command, words = arguments[0], iter(arguments[1:])
+    switches, values = _SWITCHES[command], _VALUES.get(command, _FOLDER)
+    operand = _OPERAND.get(command)
+    given: dict[str, object] = {"folder": None}
+    for word in words:
+        if word in switches:
+            given[switches[word]] = True
+        elif word in values:
+            value = next(words, "-")
+            if value.startswith("-") or (word == "--top" and not _is_small_number(value)):
+                return None
+            given[values[word]] = int(value) if word == "--top" else value
+        elif operand and operand not in given and (word == "-" or not word.startswith("-")):
+            given[operand] = word
+        else:
+            return None
+    if operand and operand not in given:
+        return None
+    return partial(_function_for(command), **given)
+
+
+def _is_small_number(text: str) -> bool:
+    return text.isascii() and text.isdigit() and len(text) < 6
+
+
+def _function_for(command: str) -> Callable[..., int]:
+    if command == "hook":
+        from agent_toolkit.integrations.hook import run_hook
+
+        return partial(run_hook, arguments=[])
+    if command == "route":
+        from agent_toolkit.cli.route import run_route
+
+        return run_route
+    from agent_toolkit.cli.build import run_build, run_check
+
+    return partial(run_check if command == "check" else run_build, staged=False)
