@@ -1,0 +1,80 @@
+"""The coding agents that we know. Each has a module here, which is imported only when needed."""
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from agent_toolkit.errors import ToolkitError
+from agent_toolkit.system.files import upward
+from agent_toolkit.system.user import home
+
+if TYPE_CHECKING:
+    from agent_toolkit.hosts.host import Host
+
+# Each agent's module, and the variable that moves its folder.
+FOLDER_VARIABLES = {
+    "claude": "CLAUDE_CONFIG_DIR",
+    "codex": "CODEX_HOME",
+    "gemini": "GEMINI_CLI_HOME",
+    "copilot": "COPILOT_HOME",
+    "cursor": "",
+    "opencode": "XDG_CONFIG_HOME",
+    "zcode": "",
+}
+HOST_NAMES = tuple(FOLDER_VARIABLES)
+_OTHER_VARIABLES = ("CLAUDE_CODE_PLUGIN_CACHE_DIR", "XDG_DATA_HOME")
+
+
+def host_named(name: str) -> "Host":
+    if name not in HOST_NAMES:
+        raise ToolkitError(f"no agent is named {name}; use {', '.join(HOST_NAMES)}")
+    module = f"agent_toolkit.hosts.{name}"
+    __import__(module)
+    host: Host = sys.modules[module].HOST
+    return host
+
+
+def all_hosts() -> "list[Host]":
+    return [host_named(name) for name in HOST_NAMES]
+
+
+def name_for_client(client: str) -> str:
+    """The agent behind an MCP client's name, such as `claude-code`; empty if it is none of ours."""
+    for name in HOST_NAMES:
+        if host_named(name).is_client(client.lower()):
+            return name
+    return ""
+
+
+def profile() -> str:
+    """What tells one set of the user's folders from another, so that they share no cache."""
+    moved = []
+    for variable in (*FOLDER_VARIABLES.values(), *_OTHER_VARIABLES):
+        if variable and os.environ.get(variable):
+            moved.append(f"{variable}={os.environ[variable]}")
+    return " ".join(moved)
+
+
+def project_folders(workdir: str | None) -> list[str]:
+    """The working directory and its parents up to the top of its repository, nearest first.
+
+    The home folder is never a project: what lies there is the user's own.
+    """
+    if not workdir:
+        return []
+    folders = [workdir]
+    parents = upward(workdir)
+    for depth, folder in enumerate(parents, 1):
+        if os.path.exists(os.path.join(folder, ".git")):
+            folders = parents[:depth]
+            break
+    own = os.path.realpath(home())
+    return [folder for folder in folders if folder != own]
+
+
+def project_with_skills(workdir: str) -> str:
+    """The nearest folder of the project that gives some agent more skills; empty if none does."""
+    for folder in project_folders(workdir):
+        if any(host.gains_skills_in(folder) for host in all_hosts()):
+            return folder
+    return ""
