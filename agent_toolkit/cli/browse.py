@@ -1,11 +1,10 @@
-"""`toolkit list` and `toolkit show`."""
+"""`toolkit list` and `toolkit show`. Their plain forms skip typer, so mind what this imports."""
 
 import sys
+from typing import NamedTuple
 
-from agent_toolkit.cache.contents import text_of
 from agent_toolkit.cli.route import say_notice
-from agent_toolkit.cli.views.blocks import COPYABLE, Cell, Table, styled
-from agent_toolkit.cli.views.decision import location, phases_view
+from agent_toolkit.cli.views.blocks import COPYABLE, Block, Cell, Table, styled
 from agent_toolkit.cli.views.output import show, show_json
 from agent_toolkit.deciding.options import check_scope
 from agent_toolkit.errors import ToolkitError
@@ -14,61 +13,113 @@ from agent_toolkit.router import Router
 from agent_toolkit.scoring.candidate import Scope
 from agent_toolkit.text.display import defuse, one_line
 
-_LISTED = ("kind", "id", "name", "path", "tier", "namespace", "category", "description")
+
+class _Group(NamedTuple):
+    source: str
+    kind_order: int
+    title: str
 
 
-def run_list(router: Router, scope: Scope, kind: str | None, as_json: bool) -> int:
+def run_list(
+    router: Router, scope: Scope, kind: str | None, as_json: bool, source: str | None = None
+) -> int:
     snapshot = router.snapshot()
     say_notice(router)
     check_scope(scope, snapshot)
     if kind not in (None, *KINDS):
-        raise ToolkitError(f"no kind is named {kind}; use skill, agent or workflow")
-    entries = [e for e in snapshot.entries if scope.admits(e) and kind in (None, e.kind)]
+        raise ToolkitError(f"no kind is named {kind}; use {', '.join(KINDS[:-1])} or {KINDS[-1]}")
+    if source:
+        _check_source(source, snapshot.entries)
+    entries = []
+    for entry in snapshot.entries:
+        if scope.admits(entry) and kind in (None, entry.kind) and source in (None, entry.source):
+            entries.append(entry)
     if as_json:
-        show_json(list(map(_record, entries)))
+        show_json([_record(entry) for entry in entries])
     elif sys.stdout.isatty():
-        _show_groups(entries)
+        show(_groups_view(entries))
     else:
-        for entry in entries:
-            cells = entry.id, entry.kind, entry.tier, entry.category, entry.path, entry.description
-            print("\t".join(one_line(cell or "-") for cell in cells))
+        sys.stdout.write("".join(map(_line, entries)))
     return 0
 
 
 def run_show(router: Router, name: str, as_json: bool) -> int:
+    from agent_toolkit.cache.contents import text_of
+
     snapshot, entry = router.find(name)
     say_notice(router)
     text = text_of(snapshot, entry)
     if as_json:
         show_json(_record(entry) | {"content": text})
-    elif sys.stdout.isatty() or text is None:
-        facts = " · ".join(filter(None, (entry.kind, entry.tier, entry.category, entry.namespace)))
-        path = styled(location(entry.path, router.origin.base), COPYABLE)
-        title = [(entry.id, "bold green"), (f"  {facts}", "dim")]
-        show([title, path, "", entry.description, *phases_view(entry.phases), ""])
-        if text is not None:
-            _show_body(text)
+    elif text is None:
+        show(_heading_view(entry, router.origin.base))
+    elif sys.stdout.isatty():
+        show(_heading_view(entry, router.origin.base))
+        _show_body(text)
     else:
         sys.stdout.write(defuse(text))
     return 0
 
 
+def _check_source(source: str, entries: list[Entry]) -> None:
+    known = sorted({entry.source for entry in entries} - {""})
+    if not known:
+        raise ToolkitError("no entry here comes from a source; `toolkit add` adds one")
+    if source not in known:
+        raise ToolkitError(f"no entry comes from {source}; the sources are {', '.join(known)}")
+
+
 def _record(entry: Entry) -> Json:
-    record = {key: getattr(entry, key) for key in (*_LISTED, "tags", "triggers")}
-    return record | ({"phases": entry.phases} if entry.kind == WORKFLOW else {})
+    record: Json = {
+        "kind": entry.kind,
+        "id": entry.id,
+        "name": entry.name,
+        "path": entry.path,
+        "tier": entry.tier,
+        "namespace": entry.namespace,
+        "category": entry.category,
+        "description": entry.description,
+        "tags": entry.tags,
+        "triggers": entry.triggers,
+        "source": entry.source or None,
+    }
+    if entry.kind == WORKFLOW:
+        record["phases"] = entry.phases
+    return record
 
 
-def _show_groups(entries: list[Entry]) -> None:
-    groups: dict[tuple[int, str], list[list[Cell]]] = {}
+def _line(entry: Entry) -> str:
+    cells = [entry.id, entry.kind, entry.tier, entry.category, entry.path, entry.description]
+    cells.append(entry.source)
+    return "\t".join([one_line(cell or "-") for cell in cells]) + "\n"
+
+
+def _groups_view(entries: list[Entry]) -> list[Block]:
+    groups: dict[_Group, list[list[Cell]]] = {}
     for entry in entries:
-        title = f"{entry.tier} · {entry.category}" if entry.kind == SKILL else f"{entry.kind}s"
-        row: list[Cell] = [styled(entry.id, "green"), entry.description]
-        groups.setdefault((KINDS.index(entry.kind), title), []).append(row)
-    show(
-        block
-        for (_, title), rows in sorted(groups.items())
-        for block in ([(title, "bold"), (f"  {len(rows)}", "dim")], Table(rows, clip=True))
-    )
+        title = f"{entry.kind}s"
+        if entry.kind == SKILL:
+            title = f"{entry.tier} · {entry.category}"
+        if entry.source:
+            title += f" · from {entry.source}"
+        group = _Group(entry.source, KINDS.index(entry.kind), title)
+        groups.setdefault(group, []).append([styled(entry.id, "green"), entry.description])
+    blocks: list[Block] = []
+    for group in sorted(groups):
+        blocks.append([(group.title, "bold"), (f"  {len(groups[group])}", "dim")])
+        blocks.append(Table(groups[group], clip=True))
+    return blocks
+
+
+def _heading_view(entry: Entry, base: str) -> list[Block]:
+    from agent_toolkit.cli.views.decision import location, phases_view
+
+    facts = [entry.kind, entry.tier, entry.category, entry.namespace]
+    if entry.source:
+        facts.append(f"from {entry.source}")
+    title = [(entry.id, "bold green"), ("  " + " · ".join(filter(None, facts)), "dim")]
+    path = styled(location(entry.path, base), COPYABLE)
+    return [title, path, "", entry.description, *phases_view(entry.phases), ""]
 
 
 def _show_body(text: str) -> None:
@@ -79,5 +130,4 @@ def _show_body(text: str) -> None:
 
     # Shown as source: rendering would hide comments and HTML that an agent does read.
     body = defuse(parse(text).body.strip())
-    theme = "ansi_dark"
-    Console().print(Syntax(body, "markdown", theme=theme, word_wrap=True))
+    Console().print(Syntax(body, "markdown", theme="ansi_dark", word_wrap=True))

@@ -1,0 +1,13 @@
+"""Turns for commands that rewrite one of the user's files."""
+
+import os
+
+from filelock import BaseFileLock, FileLock
+
+from agent_toolkit.system.user import data_folder
+
+
+def lock(name: str) -> BaseFileLock:
+    """The system lets go of it when its process ends, however that happens."""
+    os.makedirs(data_folder(), mode=0o700, exist_ok=True)
+    return FileLock(os.path.join(data_folder(), f".{name}.lock"))
