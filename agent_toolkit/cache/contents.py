@@ -7,7 +7,6 @@ from agent_toolkit.catalog.layout import is_skill_file
 from agent_toolkit.catalog.trees import WorkingTree, read_limited
 from agent_toolkit.errors import ToolkitError, UnreadableError
 from agent_toolkit.records import Entry
-from agent_toolkit.system.files import decode
 
 
 def text_of(snapshot: Snapshot, entry: Entry) -> str | None:
@@ -44,7 +43,10 @@ def _real_file(snapshot: Snapshot, entry: Entry) -> str:
 
 
 def _read(file: str, name: str) -> str:
+    from agent_toolkit.catalog.header import decode_markdown  # Brings in YAML.
+
     try:
-        return decode(read_limited(file))
+        text, _ = decode_markdown(read_limited(file))
+        return text
     except UnreadableError as error:
         raise error.at(name) from None

@@ -18,42 +18,45 @@ from agent_toolkit import __version__
 from agent_toolkit.cache.engine import KEYS, Engine
 from agent_toolkit.cache.keys import key
 from agent_toolkit.catalog.locate import Origin
+from agent_toolkit.errors import ToolkitError
 from agent_toolkit.records import Entry, Lesson, Problem
 from agent_toolkit.settings import Settings
-from agent_toolkit.system.files import StatSignature, changed_since, stat_signature
+from agent_toolkit.system.files import changed_since, stat_signature, time_of_change
 from agent_toolkit.system.user import cache_folder
 
 # Raise the number whenever reading, normalizing or analyzing a file changes within a version.
-FORMAT = f"{__version__}/2"
-MANIFEST, READINGS = "manifest", "readings"
+FORMAT = f"{__version__}/3"
+MANIFEST, READINGS, WATCHED = "manifest", "readings", "watched"
 
 
 class Manifest(NamedTuple):
     format: str
     origin: tuple[str, ...]
-    generation: str
-    file_stats: dict[str, tuple[int, ...]]  # Damage to a file shows in its size or time.
+    generation: str  # Empty for a snapshot that is only in memory.
+    file_stats: dict[str, tuple[int, int]]  # The size and checksum of each file of the generation.
     order: bytes
     settings: tuple[Any, ...]
     categories: tuple[str, ...]
-    watched: dict[str, StatSignature]
+    deferred_at: int  # Where the watched paths that can wait start in their file; 0 if none can.
     surveyed_at: int
     with_examples: int  # How many entries have examples.
     taught: tuple[tuple[str, str], ...]
     notice: str  # What users should hear while this snapshot is in use.
+    bad_rule: str  # The complaint about a rule of the settings that had to be skipped.
 
 
 class Snapshot:
     """An origin's entries at one moment, ready to search."""
 
     def __init__(
-        self, origin: Origin, manifest: Manifest, index: tantivy.Index, readings: Any
+        self, origin: Origin, manifest: Manifest, index: tantivy.Index, readings: Any, watched: Any
     ) -> None:
         self.origin = origin
         self.manifest = manifest
         self.settings = Settings(*manifest.settings)
         self.taught = tuple(Lesson(*lesson) for lesson in manifest.taught)
         self.engine = Engine(index, manifest.order)
+        self.watched = watched
         self._readings = readings
 
     @cached_property
@@ -63,22 +66,24 @@ class Snapshot:
     @cached_property
     def entries(self) -> list[Entry]:
         """Every entry, in the order of ties."""
-        rows, _ = self._contents
-        return [Entry(*entry) for _, _, entry, *_ in rows if entry]
+        entries, _ = self._contents
+        return list(map(Entry._make, entries))
 
     @cached_property
     def problems(self) -> list[Problem]:
-        return [Problem(*problem) for problem in self._contents[1]]
+        _, problems = self._contents
+        return list(map(Problem._make, problems))
 
     def file_of(self, path: str) -> str:
         """Where an entry really lies; empty for an index without its files."""
         engine = self.engine
         if path not in engine.files:
-            engine.profile(engine.search([(KEYS, key("path", path), 1)], 1)[0])
+            for serial in engine.search([(KEYS, key("path", path), 1)], 10):
+                engine.profile(serial)  # Two paths may share a key.
         return engine.files[path] and os.path.join(self.origin.base, engine.files[path])
 
-    def is_current(self) -> bool:
-        return all(stat_signature(path) == known for path, known in self.manifest.watched.items())
+    def is_intact(self) -> bool:
+        return not self.manifest.generation or is_sound(folder_for(self.origin), self.manifest)
 
     def has_changed(self, file: str) -> bool:
         return bool(file) and changed_since(stat_signature(file), self.manifest.surveyed_at)
@@ -89,10 +94,12 @@ def folder_for(origin: Origin) -> str:
     return os.path.join(cache_folder(), f"{zlib.crc32(name):08x}{zlib.adler32(name):08x}")
 
 
-def file_stats_of(generation: str) -> dict[str, tuple[int, ...]]:
-    with os.scandir(generation) as files:
-        found = [(file.name, file.stat()) for file in files if not file.name.endswith(".lock")]
-    return {name: (status.st_size, status.st_mtime_ns) for name, status in found}
+def checksum(path: str) -> int:
+    total = 0
+    with open(path, "rb") as file:
+        while block := file.read(1 << 18):
+            total = zlib.crc32(block, total)
+    return total
 
 
 def pack(manifest: Manifest) -> bytes:
@@ -103,37 +110,64 @@ def pack(manifest: Manifest) -> bytes:
 def read_manifest(folder: str) -> Manifest | None:
     try:
         with open(os.path.join(folder, MANIFEST), "rb") as file:
-            checksum, data = file.read(4), file.read()
+            stated, data = file.read(4), file.read()
     except OSError:
         return None
-    if not data or checksum != zlib.crc32(data).to_bytes(4):
+    if not data or stated != zlib.crc32(data).to_bytes(4):
         return None
     fields = marshal.loads(data)
-    return Manifest(*fields) if fields[0] == FORMAT else None
-
-
-def sound_generation(origin: Origin) -> tuple[Manifest, str] | None:
-    """The origin's manifest and generation, unless they are missing or damaged."""
-    folder = folder_for(origin)
-    manifest = read_manifest(folder)
-    if not manifest or manifest.origin != origin:
+    if fields[0] != FORMAT or len(fields) != len(Manifest._fields):
         return None
-    generation = os.path.join(folder, manifest.generation)
+    return Manifest(*fields)
+
+
+def is_sound(folder: str, manifest: Manifest, thorough: bool = False) -> bool:
+    """Whether a generation is whole.
+
+    The manifest's time says when it last was, so only files touched since then are read through.
+    """
+    manifest_file = os.path.join(folder, MANIFEST)
+    was_read = False
     try:
-        return (manifest, generation) if file_stats_of(generation) == manifest.file_stats else None
+        verified_at = os.stat(manifest_file).st_mtime_ns
+        for name, (size, stated) in manifest.file_stats.items():
+            path = os.path.join(folder, manifest.generation, name)
+            status = os.stat(path)
+            if status.st_size != size:
+                return False
+            if thorough or time_of_change(status) > verified_at:
+                if checksum(path) != stated:
+                    return False
+                was_read = True
     except OSError:
-        return None
+        return False
+    if was_read and os.access(manifest_file, os.W_OK):
+        os.utime(manifest_file)
+    return True
 
 
 def open_cached(origin: Origin) -> Snapshot | None:
     """The cached snapshot, however old, if it can be opened."""
-    if not (found := sound_generation(origin)):
+    folder = folder_for(origin)
+    manifest = read_manifest(folder)
+    if not manifest or manifest.origin != origin or not is_sound(folder, manifest):
         return None
-    manifest, generation = found
+    generation = os.path.join(folder, manifest.generation)
     try:
-        # Mapped now, so that it can still be read after a writer has swept the generation away.
-        with open(os.path.join(generation, READINGS), "rb") as file:
-            readings = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        return Snapshot(origin, manifest, tantivy.Index.open(generation), readings)
+        # Mapped now, so that they can still be read after a writer has swept the generation away.
+        readings, watched = _mapped(generation, READINGS), _mapped(generation, WATCHED)
+        return Snapshot(origin, manifest, tantivy.Index.open(generation), readings, watched)
     except (OSError, ValueError):
         return None
+
+
+def may_be_damage(error: BaseException) -> bool:
+    """Whether a damaged cache could explain an error. The engine's panics are no `Exception`."""
+    if isinstance(error, Exception):
+        return not isinstance(error, ToolkitError)
+    return type(error).__name__ == "PanicException"
+
+
+def _mapped(generation: str, name: str) -> mmap.mmap:
+    with open(os.path.join(generation, name), "rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -14,6 +14,18 @@ def load_entries(path: str) -> list[Entry]:
     return parse_entries(read_text(path), path)
 
 
+def listed_digests(data: bytes) -> dict[str, str] | None:
+    """Each indexed path with its digest; None if the index is damaged."""
+    try:
+        index = json.loads(data)
+        rows = list(index["skills"])
+        for section in SECTIONS.keys() - {"skills"}:
+            rows += index.get(section, [])
+        return {str(row["path"]): row.get("digest", "") for row in rows}
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None
+
+
 def parse_entries(text: str, path: str) -> list[Entry]:
     fix = "run `toolkit build-index` to write it again"
     try:

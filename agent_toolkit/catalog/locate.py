@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.hosts.folders import PROJECT_SKILL_FOLDERS
+from agent_toolkit.hosts.registry import profile, project_with_skills
 from agent_toolkit.settings import INDEX_FILE, SETTINGS_FILE
 from agent_toolkit.system.files import upward
 from agent_toolkit.system.user import home, load_user_settings
@@ -22,6 +22,9 @@ class Origin(NamedTuple):
     kind: str
     root: str
     project: str = ""  # For personal skills: a project whose own skill folders count too.
+    profile: str = (
+        ""  # For personal skills: what tells one set of the agents' folders from another.
+    )
     others: str = ""  # For several catalogs: the folders after `root`, one to a line.
 
     @property
@@ -42,7 +45,7 @@ def origin_for_reading(folder: str | None = None, index: str | None = None) -> O
         return Origin(INDEX_ALONE, os.path.realpath(index))
     if root := _named(folder) or _nearest():
         return Origin(CATALOG, root)
-    return _personal(_project())
+    return _personal(project_with_skills(os.path.realpath(os.curdir)))
 
 
 def origin_for_folders(folders: list[str]) -> Origin:
@@ -95,16 +98,7 @@ def _existing(folder: str) -> str:
 def _personal(project: str) -> Origin:
     default = os.path.expanduser(load_user_settings().catalog)
     # A relative path would mean whichever folder the agent happens to work in.
-    return Origin(PERSONAL, default and os.path.realpath(home(default)), project)
-
-
-def _project() -> str:
-    here = os.path.realpath(os.curdir)
-    for folder in (here, repository_top(here)):
-        is_project = folder and folder != os.path.realpath(home())
-        if is_project and any(os.path.isdir(f"{folder}/{at}") for at in PROJECT_SKILL_FOLDERS):
-            return str(folder)
-    return ""
+    return Origin(PERSONAL, default and os.path.realpath(home(default)), project, profile())
 
 
 def _nearest() -> str | None:

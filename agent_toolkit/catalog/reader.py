@@ -1,16 +1,15 @@
 """Read listed files into entries, skipping those whose content was read before."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from agent_toolkit.catalog.layout import Place
 from agent_toolkit.catalog.trees import Tree, blob_id
 from agent_toolkit.errors import UnreadableError
 from agent_toolkit.records import ERROR, WARNING, Entry, Examples, Problem
-from agent_toolkit.system.files import decode
 from agent_toolkit.system.parallel import map_in_order
+from agent_toolkit.system.progress import Progress, no_progress
 
 _MOST_GUESSES_LISTED = 3
 
@@ -19,13 +18,23 @@ Prepare = Callable[[Entry, str, str, Examples | None], Any]
 
 
 class Reading(NamedTuple):
-    """What came of one file. `entry` is None if it had to be left out."""
+    """What came of one file, and all that this depended on."""
 
-    file: str
-    version: tuple[Any, ...]  # All that the outcome depends on: the content and the place.
-    entry: Entry | None
+    entry: Entry | None  # None if the file had to be left out.
     problems: tuple[Problem, ...]
-    examples_id: str = ""  # Of the examples that it was indexed with.
+    file: str
+    place: tuple[Any, ...] = ()
+    blob_id: str = ""
+    known_id: str | None = None  # What the tree said of the file before it was read.
+    examples_id: str = ""
+
+
+class _Job(NamedTuple):
+    file: str
+    place: Place
+    known_id: str | None
+    examples: Examples | None
+    earlier: Reading | None  # It stands if the content turns out to be the same.
 
 
 def read_files(
@@ -34,55 +43,72 @@ def read_files(
     known: Mapping[str, Reading],
     prepare: Prepare | None = None,
     examples: Mapping[str, Examples] = {},
+    progress: Progress = no_progress,
 ) -> Iterator[tuple[Reading, Any]]:
     """Yield each file's reading, with what `prepare` made of it if it was read afresh."""
-    settled: list[Reading] = []
-
-    def changed() -> Iterator[tuple[str, Place, bytes, str]]:
-        for file, place in places.items():
-            version = known[file].version if file in known else None
-            if prepare and version and known[file].examples_id != _id_of(examples.get(place.path)):
-                version = None
-            content_id, data = tree.known_id(file), b""
-            try:
-                if version != (content_id, *place):
-                    data = tree.read(file)
-                    content_id = blob_id(data)
-            except UnreadableError as error:
-                settled.append(Reading(file, (), None, (_left_out(place, error),)))
-                continue
-            if version == (content_id, *place):
-                settled.append(known[file])
-            else:
-                yield file, place, data, str(content_id)
-
-    yield from map_in_order(partial(_read, prepare, examples), changed())
-    yield from ((reading, None) for reading in settled)
+    jobs = []
+    for file, place in places.items():
+        earlier = known.get(file)
+        own_examples = examples.get(place.path)
+        if earlier and earlier.place != place:
+            earlier = None
+        if earlier and prepare and earlier.examples_id != _id_of(own_examples):
+            earlier = None
+        known_id = tree.known_id(file)
+        if earlier and known_id and known_id in (earlier.known_id, earlier.blob_id):
+            yield earlier, None
+        else:
+            jobs.append(_Job(file, place, known_id, own_examples, earlier))
+    outcomes = map_in_order(lambda job: _read(tree, job, prepare), jobs)
+    yield from progress(outcomes, len(jobs), "Reading skills")
 
 
-def _read(
-    prepare: Prepare | None, examples: Mapping[str, Examples], job: tuple[str, Place, bytes, str]
-) -> tuple[Reading, Any]:
+def entries_of(readings: Iterable[Reading]) -> list[Entry]:
+    return [reading.entry for reading in readings if reading.entry]
+
+
+def problems_of(readings: Iterable[Reading]) -> list[Problem]:
+    return [problem for reading in readings for problem in reading.problems]
+
+
+def _read(tree: Tree, job: _Job, prepare: Prepare | None) -> tuple[Reading, Any]:
+    try:
+        data = tree.read(job.file)
+    except UnreadableError as error:
+        return Reading(None, (_left_out(job.place, error),), job.file), None
+    content_id = blob_id(data)
+    if job.earlier and job.earlier.blob_id == content_id:
+        return job.earlier._replace(known_id=job.known_id), None
+    entry, body, problems = _parse(data, job.place)
+    prepared = None
+    if entry and prepare:
+        prepared = prepare(entry, job.file, body, job.examples)
+    ids = content_id, job.known_id, _id_of(job.examples)
+    return Reading(entry, tuple(problems), job.file, tuple(job.place), *ids), prepared
+
+
+def _parse(data: bytes, place: Place) -> tuple[Entry | None, str, list[Problem]]:
     # YAML is slow to import, and a run that finds no change never needs it.
-    from agent_toolkit.catalog.header import parse
+    from agent_toolkit.catalog.header import decode_markdown, parse
     from agent_toolkit.catalog.normalize import normalize
 
-    file, place, data, content_id = job
-    version = (content_id, *place)
+    problems = []
     try:
-        text = decode(data)
-        document = parse(text)
+        text, guess = decode_markdown(data)
+        parsed = parse(text)
     except UnreadableError as error:
-        return Reading(file, version, None, (_left_out(place, error),)), None
-    digest = hashlib.sha1(text.encode(), usedforsecurity=False).hexdigest()[:10]
-    entry = normalize(place, document, digest)
-    guesses = document.guesses[:_MOST_GUESSES_LISTED]
-    if more := len(document.guesses) - len(guesses):
+        return None, "", [_left_out(place, error)]
+    if guess:
+        problems.append(
+            Problem(place.path, guess.line, WARNING, "encoding", guess.cause, guess.fix)
+        )
+    guesses = parsed.guesses[:_MOST_GUESSES_LISTED]
+    if more := len(parsed.guesses) - len(guesses):
         guesses[-1] = guesses[-1]._replace(cause=f"{guesses[-1].cause} (and {more} more below)")
-    problems = tuple(Problem(place.path, at, WARNING, "guessed", *said) for at, *said in guesses)
-    own = examples.get(place.path)
-    prepared = prepare(entry, file, document.body, own) if prepare else None
-    return Reading(file, version, entry, problems, _id_of(own)), prepared
+    for guess in guesses:
+        problems.append(Problem(place.path, guess.line, WARNING, "guessed", guess.cause, guess.fix))
+    digest = hashlib.sha1(text.encode(), usedforsecurity=False).hexdigest()[:10]
+    return normalize(place, parsed, digest), parsed.body, problems
 
 
 def _id_of(examples: Examples | None) -> str:

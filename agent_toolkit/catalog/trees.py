@@ -6,6 +6,7 @@ import os
 from agent_toolkit.catalog.git import Repository
 from agent_toolkit.catalog.layout import NEVER_SCANNED
 from agent_toolkit.errors import UnreadableError
+from agent_toolkit.system.files import StatSignature, changed_since, settled_time, stat_signature
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 _LINK, _SUBMODULE = "120000", "160000"
@@ -42,13 +43,25 @@ class Tree:
         self.links: dict[str, str] = {}
         self.folders: list[str] = []
         self.unlistable: list[str] = []
+        self._prefix = os.path.join(root, "")
+        self._settled_at = settled_time()
+        self._signatures: dict[str, StatSignature] = {}
 
     def read(self, path: str, most: int = MAX_FILE_BYTES) -> bytes:
         return read_limited(os.path.join(self.root, path), most)
 
     def known_id(self, path: str) -> str | None:
-        """The file's blob id, if it can be had without reading the file."""
-        return None
+        """A token that changes when the file does, if one can be had without reading it."""
+        signature = self.signature(self._prefix + path)
+        if changed_since(signature, self._settled_at):
+            return None  # A second change within the same tick of the clock would not show.
+        return str(signature)
+
+    def signature(self, absolute_path: str) -> StatSignature:
+        """The path's stat signature when it was first asked for."""
+        if absolute_path not in self._signatures:
+            self._signatures[absolute_path] = stat_signature(absolute_path)
+        return self._signatures[absolute_path]
 
     def walk(self, start: str, ignored: set[str]) -> None:
         waiting = [start]

@@ -3,11 +3,11 @@
 import os
 from typing import NamedTuple
 
-from agent_toolkit.cache.refresh import Update, problems_of, survey_time
+from agent_toolkit.cache.refresh import Update
 from agent_toolkit.cache.store import Previous
 from agent_toolkit.catalog.git import Repository
 from agent_toolkit.catalog.locate import CATALOG, Origin
-from agent_toolkit.catalog.reader import read_files
+from agent_toolkit.catalog.reader import entries_of, problems_of, read_files
 from agent_toolkit.catalog.survey import Survey, survey_catalog, with_own_examples
 from agent_toolkit.catalog.trees import StagedTree, WorkingTree
 from agent_toolkit.errors import ToolkitError
@@ -16,7 +16,7 @@ from agent_toolkit.generated.index_file import MAX_INLINE_BYTES, count_entries
 from agent_toolkit.generated.plan import Existing, Plan, with_stamp
 from agent_toolkit.records import ERROR, WARNING, Json, Problem
 from agent_toolkit.settings import INDEX_FILE
-from agent_toolkit.system.files import replace_files
+from agent_toolkit.system.files import replace_files, settled_time
 from agent_toolkit.system.progress import Progress, no_progress
 
 
@@ -36,7 +36,7 @@ class Report(NamedTuple):
 
 
 def build(root: str, staged: bool, force: bool, progress: Progress = no_progress) -> Report:
-    started = survey_time()
+    started = settled_time()
     repository = Repository.around(root)
     survey = _survey(root, repository, staged)
     if staged:
@@ -77,8 +77,7 @@ def _plan(survey: Survey) -> Plan:
     """Uses what the search cache has read, and leaves the cache as it is."""
     known = Previous(Origin(CATALOG, survey.tree.root)).readings
     readings = [reading for reading, _ in read_files(survey.tree, survey.places, known)]
-    entries = [reading.entry for reading in readings if reading.entry]
-    return Plan(survey, entries, problems_of(survey, readings))
+    return Plan(survey, entries_of(readings), sorted(survey.problems + problems_of(readings)))
 
 
 def _write(plan: Plan, repository: Repository | None, force: bool) -> Report:

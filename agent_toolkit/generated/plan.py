@@ -1,9 +1,9 @@
 """What the generated files should hold, beside what they do hold."""
 
-import json
 import os
 import re
 
+from agent_toolkit.catalog.index_reader import listed_digests
 from agent_toolkit.catalog.locate import looks_like_index
 from agent_toolkit.catalog.survey import Survey
 from agent_toolkit.catalog.trees import Tree
@@ -58,12 +58,7 @@ class Existing:
 
     def digests(self) -> dict[str, str]:
         """Each indexed path with its digest; none if the index is damaged."""
-        try:
-            index = json.loads(self.contents.get(INDEX_FILE, b""))
-            rows = index["skills"] + index["agents"] + index["workflows"]
-            return {str(row["path"]): row.get("digest", "") for row in rows}
-        except (ValueError, KeyError, TypeError, RecursionError):
-            return {}
+        return listed_digests(self.contents.get(INDEX_FILE, b"")) or {}
 
 
 class Plan:

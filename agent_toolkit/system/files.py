@@ -1,10 +1,20 @@
 """Reading and writing single files safely."""
 
 import os
+import time
+from operator import attrgetter
 
 from agent_toolkit.errors import ToolkitError, UnreadableError
 
 StatSignature = tuple[int, int, int] | None
+
+# A modification time can be set to anything, but only Windows has no time of last change.
+_TIME_OF_CHANGE = "st_mtime_ns" if os.name == "nt" else "st_ctime_ns"
+_CLOCK_TICK = 10_000_000  # File times lag the clock by up to this many nanoseconds.
+_SECOND = 1_000_000_000
+
+time_of_change = attrgetter(_TIME_OF_CHANGE)
+signature_of = attrgetter("st_size", "st_mtime_ns", _TIME_OF_CHANGE)
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
@@ -19,7 +29,13 @@ def decode(data: bytes, errors: str = "strict") -> str:
         raise UnreadableError(cause, "save the file as UTF-8", line) from None
     if "\0" in text[:64] and errors == "strict":
         raise UnreadableError("holds NUL bytes, so it is not UTF-8 text", "save the file as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return with_plain_line_ends(text)
+
+
+def with_plain_line_ends(text: str) -> str:
+    if "\r" not in text:
+        return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode_named(data: bytes, name: str) -> str:
@@ -37,19 +53,27 @@ def read_text(path: str) -> str:
 def stat_signature(path: str) -> StatSignature:
     """A cheap token that changes when the file or folder does; None if it is not there."""
     try:
-        status = os.stat(path)
+        return signature_of(os.stat(path))
     except OSError:
         return None
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 sign = stat_signature
 
 
+def settled_time() -> int:
+    """A moment before which no change is still to come, by the file system's clock."""
+    return time.time_ns() - _CLOCK_TICK
+
+
 def changed_since(signature: StatSignature, moment: int) -> bool:
-    """Whether a file is gone or was touched after `moment`, in nanoseconds."""
-    # A modification time can be set to anything, but only Windows has no time of last change.
-    return signature is None or signature[1 if os.name == "nt" else 2] > moment
+    """Whether a file is gone or may have been touched after `moment`, in nanoseconds."""
+    if signature is None:
+        return True
+    _, _, changed_at = signature
+    if changed_at % _SECOND == 0:  # Some file systems count in steps of one or two seconds.
+        changed_at += 2 * _SECOND
+    return changed_at > moment
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -68,7 +92,9 @@ def within(root: str, path: str) -> str:
 def upward(folder: str) -> list[str]:
     """An absolute folder and its parents, nearest first."""
     parent = os.path.dirname(folder)
-    return [folder] if parent == folder else [folder, *upward(parent)]
+    if parent == folder:
+        return [folder]
+    return [folder, *upward(parent)]
 
 
 def replace_files(contents: dict[str, bytes], new_mode: int = 0o666) -> None:

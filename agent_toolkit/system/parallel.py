@@ -1,63 +1,102 @@
-"""Spread slow work over the processor's cores."""
+"""Spread slow work over the processor's cores.
+
+Workers are forked, so they inherit the work and its items, and only results are pickled. Whatever
+a worker fails to deliver, because it raised or was killed, is done again in this process.
+"""
 
 import os
 import sys
-import threading
-from collections import deque
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
-from typing import Any, TypeVar
+from contextlib import suppress
+from itertools import islice
+from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_BATCH = 50
-_WORTH_A_POOL = 300
+_BATCH = 16
+_WORTH_WORKERS = 150
 _MOST_WORKERS = 4
-
-_work: Callable[[Any], Any]  # Set in workers only.
+_MOST_ITEMS_HELD = 20_000
+_PIPE_BYTES = 1024 * 1024  # Room for a worker to run ahead.
 
 
 def map_in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`. Only a few batches are in flight at once, so memory stays flat."""
+    """Like `map`. Only a few batches of results are in flight at once, so memory stays flat."""
     items = iter(items)
-    first = list(islice(items, _WORTH_A_POOL))
-    items = chain(first, items)
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+    while held := list(islice(items, _MOST_ITEMS_HELD)):
+        if len(held) >= _WORTH_WORKERS and (count := _worker_count()) > 1:
+            yield from _spread(work, held, count)
+        else:
+            yield from map(work, held)
+
+
+def _worker_count() -> int:
+    import threading
+
     # Forking is safe only on Linux and with one thread; a fresh interpreter costs what it saves.
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    if len(first) < _WORTH_A_POOL or workers == 1 or not can_fork:
-        yield from map(work, items)
-        return
-    from concurrent.futures import Future, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    with ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (work,)) as pool:
-        pending: deque[Future[list[Result]]] = deque()
-        while batch := list(islice(items, _BATCH)):
-            pending.append(pool.submit(_map_batch, batch))
-            if len(pending) > workers * 3:
-                yield from pending.popleft().result()
-        while pending:
-            yield from pending.popleft().result()
+    if sys.platform != "linux" or threading.active_count() > 1:
+        return 1
+    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
 
 
-def _map_batch(batch: list[Any]) -> list[Any]:
-    return list(map(_work, batch))
+def _spread(work: Callable[[Item], Result], items: list[Item], count: int) -> Iterator[Result]:
+    batches = [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
+    workers: list[_Worker[Item, Result]] = []
+    try:
+        for number in range(count):
+            workers.append(_Worker(work, batches[number::count]))
+        for number, batch in enumerate(batches):
+            results = workers[number % count].next_results()
+            if results is None:
+                yield from map(work, batch)
+            else:
+                yield from results
+    finally:
+        for worker in workers:
+            worker.stop()
 
 
-def _start_worker(work: Callable[[Any], Any]) -> None:
-    """`work` comes by the fork and is never pickled, so it may hold an open snapshot."""
-    import signal
-    from multiprocessing import parent_process
+class _Worker(Generic[Item, Result]):
+    def __init__(self, work: Callable[[Item], Result], batches: list[list[Item]]) -> None:
+        import fcntl
+        import pickle
 
-    global _work
-    _work = work
+        reading, writing = os.pipe()
+        with suppress(OSError):
+            fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        self._pid: int | None = None
+        with suppress(OSError), warnings.catch_warnings():
+            # Python also counts the search engine's idle threads, which a worker never waits for.
+            warnings.simplefilter("ignore", DeprecationWarning)
+            self._pid = os.fork()
+        if self._pid == 0:
+            try:
+                os.close(reading)  # So that a write fails once the parent is gone.
+                with open(writing, "wb") as pipe:
+                    for batch in batches:
+                        pickle.dump(list(map(work, batch)), pipe, pickle.HIGHEST_PROTOCOL)
+                        pipe.flush()
+            finally:
+                os._exit(0)
+        os.close(writing)
+        self._pipe = os.fdopen(reading, "rb")
 
-    def end_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
+    def next_results(self) -> list[Result] | None:
+        import pickle
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
-    threading.Thread(target=end_with_parent, daemon=True).start()
+        try:
+            results: list[Result] = pickle.load(self._pipe)
+        except (EOFError, pickle.UnpicklingError):
+            return None
+        return results
+
+    def stop(self) -> None:
+        import signal
+
+        self._pipe.close()
+        if self._pid:
+            with suppress(OSError):  # A program that ignores SIGCHLD has no child left to wait for.
+                os.kill(self._pid, signal.SIGKILL)
+                os.waitpid(self._pid, 0)

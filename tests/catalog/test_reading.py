@@ -114,7 +114,7 @@ def alias_bomb():
 UNREADABLE = {
     "empty": lambda: " \n",
     "merge conflict": lambda: "---\n<<<<<<< a\nname: x\n=======\nname: y\n>>>>>>> b\n---\n",
-    "UTF-8": lambda: CLEAN.encode("cp1252"),
+    "UTF-8": lambda: CLEAN.encode() + b"\x81",
     "NUL": lambda: CLEAN.replace("ü", "u").encode("utf-16-le"),
     "2 MiB": lambda: CLEAN + "x" * 50_000_000,
     "64 KiB": lambda: f"---\ndescription: {'x' * 70_000}\n---\n",

@@ -30,6 +30,7 @@ RULES = (
         "too-long",
         "name-folder",
         "guessed",
+        "encoding",
         "examples",
         "mcp-declaration",
         "outside-tiers",
