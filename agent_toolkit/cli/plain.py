@@ -17,8 +17,11 @@ _SWITCHES = {
     "build-index": {"--staged": "staged"},
     "check": {"--staged": "staged"},
     "hook": {},
+    "list": {"--json": "as_json"},
+    "show": {"--json": "as_json"},
 }
 _VALUES = {
+    "hook": _FOLDER | {"--agent": "agent"},
     "route": _FOLDER
     | {f"--{name}": name for name in ("top", "scorer", "tier", "category", "why", "log")},
 }
@@ -55,9 +58,9 @@ def _is_small_number(text: str) -> bool:
 
 def _function_for(command: str) -> Callable[..., int]:
     if command == "hook":
-        from agent_toolkit.integrations.hook import run_hook
-
-        return partial(run_hook, arguments=[])
+        return _hook
+    if command in ("list", "show"):
+        return _browse
     if command == "route":
         from agent_toolkit.cli.route import run_route
 
@@ -65,3 +68,19 @@ def _function_for(command: str) -> Callable[..., int]:
     from agent_toolkit.cli.build import run_build, run_check
 
     return partial(run_check if command == "check" else run_build, staged=False)
+
+
+def _hook(folder: str | None, agent: str | None = None) -> int:
+    from agent_toolkit.integrations.hook import run_hook
+
+    return run_hook(folder, ["--agent", agent] if agent else [])
+
+
+def _browse(folder: str | None, name: str | None = None, as_json: bool = False) -> int:
+    from agent_toolkit.cli.browse import run_list, run_show
+    from agent_toolkit.cli.route import open_router
+    from agent_toolkit.scoring.candidate import Scope
+
+    if name is None:
+        return run_list(open_router(folder), Scope(), None, as_json)
+    return run_show(open_router(folder), name, as_json)

@@ -39,7 +39,7 @@ def run_route(
     task = _text_of(task)
     user = load_user_settings()
     options = Options(top, scorer, tier, category, explain, nearest or explain, why=why)
-    router = open_router(folder, index)
+    router = Router(origin_for_reading(folder, index), progress, forks=True)
     decision = router.route(task, configure(options, user, semantic, model, model_url))
     say_notice(router)
     report(decision, router, log or user.log)
@@ -75,7 +75,7 @@ def report(decision: Decision, router: Router, log: str) -> None:
     if decision.model_error:
         warn(f"{decision.model_error}; the first match was taken instead")
     if log:
-        from agent_toolkit.reports.usage import record
+        from agent_toolkit.integrations.decision_log import record
 
         if failure := record(log, decision, router.origin):
             warn(failure)

@@ -12,7 +12,7 @@ from agent_toolkit.cache.snapshot import Snapshot, folder_for
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.records import Entry
 from agent_toolkit.scoring.embedding import Embedder, Vector
-from agent_toolkit.system.files import replace_files, sign
+from agent_toolkit.system.files import replace_files, stat_signature
 from agent_toolkit.system.progress import Progress
 
 import numpy as np  # isort: skip - after the import that reports a missing extra
@@ -23,7 +23,7 @@ class Embeddings:
         self._embedder = _embedder(model)
         self.paths = [entry.path for entry in snapshot.entries]
         self._rows = {path: row for row, path in enumerate(self.paths)}
-        identity = _digest(f"{self._embedder.weights}{(sign(self._embedder.weights) or ())[:2]}")
+        identity = _digest(f"{self._embedder.weights}{(stat_signature(self._embedder.weights) or ())[:2]}")
         cache = os.path.join(folder_for(snapshot.origin), f"vectors-{identity}.npz")
         known = _load(cache)
         texts = [_text(entry) for entry in snapshot.entries]

@@ -98,13 +98,16 @@ def list_entries(
     ] = None,
     tier: Tier = None,
     category: Category = None,
+    source: Annotated[str | None, option("Only this added source.", metavar="NAME")] = None,
     index: Index = None,
     as_json: AsJson = False,
 ) -> None:
     """List the skills, agents and workflows."""
     from agent_toolkit.cli.browse import run_list
 
-    raise typer.Exit(run_list(open_router(folder, index), Scope(tier, category), kind, as_json))
+    raise typer.Exit(
+        run_list(open_router(folder, index), Scope(tier, category), kind, as_json, source)
+    )
 
 
 @group.command(rich_help_panel=_PANEL)
