@@ -6,7 +6,13 @@ __all__ = [
     "Catalog",
     "Choice",
     "Decision",
+    "Entry",
+    "Evidence",
+    "Match",
     "Model",
+    "Problem",
+    "Report",
+    "Server",
     "ToolkitError",
     "build_index",
     "check",
@@ -25,3 +31,6 @@ else:
         from agent_toolkit.api import exports
 
         return getattr(exports, name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

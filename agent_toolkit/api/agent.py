@@ -1,26 +1,27 @@
 """An agent whose skills are Python functions."""
 
-import inspect
-import logging
-import types
-import typing
-from collections.abc import Callable, Collection, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from agent_toolkit.api.calls import awaited, logger, not_awaited
 from agent_toolkit.deciding.model import Model
 from agent_toolkit.deciding.options import as_model
 from agent_toolkit.deciding.strategy import Choice, choose
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.system.user import load_user_settings
 
+if TYPE_CHECKING:
+    from agent_toolkit.api.input_types import InputType
+
 Function = TypeVar("Function", bound=Callable[..., Any])
-Fits = Callable[[Any], bool]
+
+_INSTEAD = "agent.acall(…)` or `await agent.aselect(…)"
 
 
 class _Skill(NamedTuple):
     description: str
-    function: Callable[[Any], Any]
-    fits: Fits
+    function: Callable[..., Any]
+    input_type: "InputType"
 
 
 class Agent:
@@ -30,23 +31,26 @@ class Agent:
         self,
         name: str,
         *,
-        predicate: Callable[[Any], str | None] | None = None,
+        predicate: Callable[[Any], str | Awaitable[str | None] | None] | None = None,
         model: str | Model | None = None,
         on_skill_chosen: Callable[[Choice], object] | None = None,
     ) -> None:
+        if isinstance(model, str):
+            model = as_model(model, load_user_settings())
         self.name = name
-        self._predicate = predicate
-        self._model = as_model(model, load_user_settings()) if isinstance(model, str) else model
-        self._on_skill_chosen = on_skill_chosen
+        self._model = model
+        self._predicate = predicate or (lambda value: None)
+        self._on_skill_chosen = on_skill_chosen or (lambda choice: None)
         self._skills: dict[str, _Skill] = {}
 
     def skill(self, name: str, description: str) -> Callable[[Function], Function]:
         """Declare a function as a skill. Its first parameter's annotation is the input type."""
+        from agent_toolkit.api.input_types import InputType  # A Catalog needs no typeguard.
 
         def declare(function: Function) -> Function:
             if name in self._skills:
                 raise ToolkitError(f"{self.name} already has a skill named {name}")
-            skill = _Skill(description, function, _fits(_input_type(name, function)))
+            skill = _Skill(description, function, InputType(name, function))
             self._skills = self._skills | {name: skill}  # A call under way keeps the old table.
             return function
 
@@ -54,14 +58,51 @@ class Agent:
 
     def select(self, value: object) -> Choice:
         """Choose the skill for an input, without running it."""
-        fitting = {
-            name: each.description for name, each in self._skills.items() if each.fits(value)
-        }
+        fitting = self._fitting(value)
+        predicted = not_awaited(self._predicate(value), "the predicate", _INSTEAD)
+        choice = self._choose(value, fitting, predicted)
+        not_awaited(self._on_skill_chosen(choice), "on_skill_chosen", _INSTEAD)
+        return choice
+
+    async def aselect(self, value: object) -> Choice:
+        """Like `select`. It awaits coroutines, and the loop runs on while a model is asked."""
+        import asyncio  # Slow to import, and already there in a program that awaits.
+
+        fitting = self._fitting(value)
+        predicted = await awaited(self._predicate(value))
+        if self._model:
+            choice = await asyncio.to_thread(self._choose, value, fitting, predicted)
+        else:
+            choice = self._choose(value, fitting, predicted)
+        await awaited(self._on_skill_chosen(choice))
+        return choice
+
+    def __call__(self, value: object, /, *args: Any, **kwargs: Any) -> Any:
+        """Further arguments go to the skill, and have no part in choosing it."""
+        name = self.select(value)
+        result = self._skills[name].function(value, *args, **kwargs)
+        return not_awaited(result, f"the skill {name}", "agent.acall(…)")
+
+    async def acall(self, value: object, /, *args: Any, **kwargs: Any) -> Any:
+        """Like a call, for a skill that may be a coroutine."""
+        name = await self.aselect(value)
+        return await awaited(self._skills[name].function(value, *args, **kwargs))
+
+    def _fitting(self, value: object) -> dict[str, str]:
+        """The descriptions of the skills that take this input, by name."""
+        fitting = {}
+        for name, skill in self._skills.items():
+            if skill.input_type.fits(value):
+                fitting[name] = skill.description
         if not fitting:
-            raise ToolkitError(f"no skill of {self.name} takes a {type(value).__name__}")
-        predicted = self._predicate(value) if self._predicate else None
+            raise ToolkitError(f"no skill of {self.name} takes a {type(value).__name__} like this")
+        return fitting
+
+    def _choose(self, value: object, fitting: dict[str, str], predicted: str | None) -> Choice:
         if predicted is not None and predicted not in fitting:
-            fault = "does not take this input" if predicted in self._skills else "is not declared"
+            fault = "is not declared"
+            if predicted in self._skills:
+                fault = "does not take this input"
             raise ToolkitError(
                 f"the predicate of {self.name} named {predicted!r}, which {fault}; "
                 f"for a {type(value).__name__} the skills are {', '.join(fitting)}"
@@ -69,71 +110,5 @@ class Agent:
         first = next(iter(fitting)), "it is the first skill that takes this input"
         outcome = choose(value, predicted, self._model, lambda: fitting, first, may_decline=False)
         if outcome.model_error:
-            logging.getLogger("agent_toolkit").warning(outcome.reason)
-        choice = Choice(str(outcome.name), str(outcome.strategy), outcome.reason)
-        if self._on_skill_chosen:
-            self._on_skill_chosen(choice)
-        return choice
-
-    def __call__(self, value: object) -> Any:
-        return self._skills[self.select(value)].function(value)
-
-
-def _input_type(name: str, function: Callable[..., Any]) -> Any:
-    try:
-        signature = inspect.signature(function, eval_str=True)
-        signature.bind(None)
-    except (TypeError, ValueError):
-        raise ToolkitError(f"the skill {name} must be callable with one argument") from None
-    except NameError as error:
-        raise ToolkitError(f"the annotations of the skill {name} cannot be read: {error}") from None
-    return next(iter(signature.parameters.values())).annotation
-
-
-def _fits(annotation: Any) -> Fits:
-    """Worked out once, so that a choice takes microseconds."""
-    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
-    if annotation in (Any, inspect.Parameter.empty):
-        return lambda _: True
-    if isinstance(annotation, TypeVar):
-        return _fits(annotation.__bound__ or Any)
-    if inner := getattr(annotation, "__supertype__", None) or getattr(
-        annotation, "__value__", None
-    ):
-        return _fits(inner)  # A NewType, or an alias made by the `type` statement.
-    if origin is typing.Annotated:
-        return _fits(arguments[0])
-    if origin is typing.Literal:
-        return lambda value: any(type(value) is type(each) and value == each for each in arguments)
-    if origin in (typing.Union, types.UnionType):
-        options = list(map(_fits, arguments))
-        return lambda value: any(fits(value) for fits in options)
-    if typing.is_typeddict(annotation):
-        return lambda value: (
-            isinstance(value, dict) and annotation.__required_keys__ <= value.keys()
-        )
-    if origin:
-        return _fits_generic(origin, arguments)
-    classes = (int, float) if annotation is float else annotation or type(None)
-    try:
-        isinstance(None, classes)
-    except TypeError:
-        raise ToolkitError(f"an input cannot be checked against {annotation!r}") from None
-    return lambda value: isinstance(value, classes)
-
-
-def _fits_generic(origin: Any, arguments: tuple[Any, ...]) -> Fits:
-    if not arguments or not issubclass(origin, Collection):  # An iterator must not be used up.
-        return _fits(origin)
-    parts = [_fits(each) for each in arguments if each is not ...]
-
-    def fits(value: Any) -> bool:
-        if not isinstance(value, origin):
-            return False
-        if isinstance(value, Mapping) and len(parts) == 2:
-            return all(map(parts[0], value)) and all(map(parts[1], value.values()))
-        if origin is tuple and ... not in arguments:
-            return len(value) == len(parts) and all(f(v) for f, v in zip(parts, value, strict=True))
-        return all(map(parts[0], value))
-
-    return fits
+            logger.warning(outcome.reason)
+        return Choice(str(outcome.name), str(outcome.strategy), outcome.reason)

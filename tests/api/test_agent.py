@@ -1,8 +1,10 @@
 """Skills declared in code."""
 
+import asyncio
 from typing import Annotated, Any, Literal, NewType, TypedDict
 
 import pytest
+import typeguard
 
 from agent_toolkit import Agent, Model, ToolkitError, contains_any
 
@@ -61,7 +63,7 @@ def test_clear_errors():
     with pytest.raises(ToolkitError, match="already has a skill named upper"):
         desk()[0].skill("upper", "Again.")(str.upper)
     with pytest.raises(ToolkitError, match="one argument"):
-        desk()[0].skill("pair", "Takes two.")(lambda a, b: a)
+        desk()[0].skill("none", "Takes nothing.")(lambda: 1)
     with pytest.raises(ToolkitError, match="'nope', which is not declared"):
         desk(predicate=lambda _: "nope")[0]("Hi")
     with pytest.raises(ToolkitError, match="'double', which does not take this input"):
@@ -84,6 +86,9 @@ class Ticket(TypedDict):
         (Literal["a"], "a", "b"),
         (Annotated[NewType("Id", int), "note"], 1, "1"),
         (Ticket, {"title": "x"}, {}),
+        (Ticket, {"title": "x"}, {"title": 3}),
+        (list[Ticket], [{"title": "x", "more": 1}], [{"title": "x"}, {"title": 3}]),
+        (list["Ticket"], [{"title": "x"}], [1]),
     ],
 )
 def test_input_types(annotation, fitting, unfitting):
@@ -94,6 +99,64 @@ def test_input_types(annotation, fitting, unfitting):
     agent.skill("typed", "")(typed)
     agent.skill("rest", "")(lambda value: None)
     assert (agent.select(fitting), agent.select(unfitting)) == ("typed", "rest")
+
+
+def test_other_users_of_typeguard_still_refuse_further_keys():
+    desk()
+    with pytest.raises(typeguard.TypeCheckError):
+        typeguard.check_type({"title": "x", "more": 1}, Ticket)
+
+
+def test_further_arguments_go_to_the_skill():
+    agent = Agent("pad")
+    agent.skill("pad", "")(lambda text, width, value=" ": text.rjust(width, value))
+    assert agent("7", 3, value="0") == asyncio.run(agent.acall("7", 3, value="0")) == "007"
+
+
+async def later(value):
+    await asyncio.sleep(0)
+    return value
+
+
+def test_coroutines_as_predicate_callback_and_skill():
+    seen = []
+
+    async def note(choice):
+        seen.append(await later(choice))
+
+    agent = Agent("desk", predicate=later, on_skill_chosen=note)
+    agent.skill("plain", "")(lambda text: text * 2)
+    agent.skill("awaited", "")(later)
+    assert asyncio.run(agent.acall("awaited")) == "awaited"
+    assert asyncio.run(agent.acall("plain")) == "plainplain"
+    assert asyncio.run(agent.aselect("plain")).strategy == "predicate"
+    assert seen == ["awaited", "plain", "plain"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("role", ["predicate", "on_skill_chosen", "skill"])
+def test_a_coroutine_in_a_synchronous_call_is_an_error(role):
+    functions = {"skill": lambda text: text} | {role: later}
+    function = functions.pop("skill")
+    agent = Agent("desk", **functions)
+    agent.skill("echo", "")(function)
+    with pytest.raises(ToolkitError, match=f"{role}.* is a coroutine; use `await agent.acall"):
+        agent("echo")
+
+
+def test_the_loop_runs_on_while_the_model_is_asked(model_server):
+    model_server.stalls = True
+    agent, _ = desk(model=Model("m", model_server.url))
+
+    async def main():
+        call = asyncio.create_task(agent.aselect("Hi"))
+        while not model_server.requests:
+            await asyncio.sleep(0.01)
+        assert not call.done()
+        model_server.released.set()
+        return await call
+
+    assert "timed out" not in asyncio.run(main()).reason
 
 
 def test_contains_any():
