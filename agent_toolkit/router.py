@@ -73,12 +73,12 @@ class Router:
         return self._healing(look_up)
 
     def file_of(self, path: str) -> str:
-        return self._opened().file_of(path)
+        return self.opened().file_of(path)
 
     @property
     def notice(self) -> str:
         """What the user should hear about the snapshot in use, if anything."""
-        return self._opened().manifest.notice
+        return self.opened().manifest.notice
 
     def _healing(self, action: Callable[[], Result]) -> Result:
         """After an error that a damaged cache could explain, rebuild it and try once more."""
@@ -150,7 +150,7 @@ class Router:
             self._reopen_if_lost()
             if not self._snapshot or FileCheck(self._snapshot).finds_change(thorough=True):
                 self._replace_stale()
-            return self._opened()
+            return self.opened()
 
     def _reopen_if_lost(self) -> None:
         """An open snapshot is mapped from files, which may have been damaged or replaced since."""
@@ -170,7 +170,8 @@ class Router:
     def _adopt(self, snapshot: Snapshot | None) -> None:
         self._snapshot, self._deciders = snapshot, {}
 
-    def _opened(self) -> Snapshot:
+    def opened(self) -> Snapshot:
+        """The snapshot in use, however old."""
         if self._snapshot and self._snapshot.engine.size:
             return self._snapshot
         if self.origin.kind == PERSONAL:
@@ -186,7 +187,7 @@ class Router:
         raise ToolkitError(f"no skills could be read in {self.origin.root}{hint}")
 
     def _decider(self, options: Options) -> Decider:
-        snapshot = self._opened()
+        snapshot = self.opened()
         # Whoever names a catalog can mend its settings. An agent is better served by the rest.
         if snapshot.manifest.bad_rule and self.origin.kind == CATALOG and not options.for_agent:
             raise ToolkitError(snapshot.manifest.bad_rule)

@@ -35,11 +35,11 @@ _MATCHES_NO_FILE = (0, 0, 0)
 
 def refresh(origin: Origin, progress: Progress = no_progress) -> Snapshot:
     started = settled_time()
-    update = Update(origin, _survey(origin), started, progress)
+    update = Update(origin, survey_of(origin), started, progress)
     return update.publish(_compare_with_index(origin, update.entries))
 
 
-def _survey(origin: Origin) -> Survey:
+def survey_of(origin: Origin) -> Survey:
     if origin.kind == INDEX_ALONE:
         return empty_survey()._replace(watched=[origin.root])
     if origin.kind == CATALOG:

@@ -25,7 +25,7 @@ from agent_toolkit.system.files import changed_since, stat_signature, time_of_ch
 from agent_toolkit.system.user import cache_folder
 
 # Raise the number whenever reading, normalizing or analyzing a file changes within a version.
-FORMAT = f"{__version__}/3"
+FORMAT = f"{__version__}/4"
 MANIFEST, READINGS, WATCHED = "manifest", "readings", "watched"
 
 
@@ -66,13 +66,23 @@ class Snapshot:
     @cached_property
     def entries(self) -> list[Entry]:
         """Every entry, in the order of ties."""
-        entries, _ = self._contents
+        entries, _, _ = self._contents
         return list(map(Entry._make, entries))
 
     @cached_property
     def problems(self) -> list[Problem]:
-        _, problems = self._contents
+        _, problems, _ = self._contents
         return list(map(Problem._make, problems))
+
+    @cached_property
+    def files(self) -> dict[str, str]:
+        """`file_of` for every entry, by its path."""
+        _, _, files = self._contents
+        base = os.path.join(self.origin.base, "")
+        return {
+            entry.path: file and base + file
+            for entry, file in zip(self.entries, files, strict=True)
+        }
 
     def file_of(self, path: str) -> str:
         """Where an entry really lies; empty for an index without its files."""

@@ -48,7 +48,7 @@ class Previous:
     def _load(self, generation: str, manifest: Manifest) -> None:
         with open(os.path.join(generation, READINGS), "rb") as file:
             data = file.read()
-        entries, _ = marshal.loads(data)
+        entries, _, _ = marshal.loads(data)
         rows = marshal.loads(memoryview(data)[int.from_bytes(data[-8:]) :])
         readings, serials = {}, {}
         for number, (serial, problems, *fields) in enumerate(rows):
@@ -90,13 +90,14 @@ def pack_readings(
 
     The readings that have an entry must come first.
     """
-    entries, rows = [], []
+    entries, files, rows = [], [], []
     for reading in readings:
         entry, own_problems, *fields = reading
         if entry:
             entries.append(tuple(entry))
+            files.append(reading.blob_id and reading.file)  # An index alone has no files.
         rows.append((serials.get(reading.file), list(map(tuple, own_problems)), *fields))
-    for_readers = marshal.dumps((entries, list(map(tuple, problems))), _UNSHARED)
+    for_readers = marshal.dumps((entries, list(map(tuple, problems)), files), _UNSHARED)
     return for_readers + marshal.dumps(rows, _UNSHARED) + len(for_readers).to_bytes(8)
 
 

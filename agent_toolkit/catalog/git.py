@@ -1,36 +1,59 @@
-"""The few things we ask git. None of them runs a filter, a hook or a fetch."""
+"""The few things we ask git. None of them runs a filter, a hook or a fetch.
+
+Git is called directly: importing gitpython would take as long as a whole check.
+"""
 
 import os
 import shutil
-from datetime import UTC, datetime
-from typing import Any
+import subprocess
+import time
+from typing import NamedTuple
 
 from agent_toolkit.catalog.locate import repository_top
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.system.files import is_inside
+from agent_toolkit.system.files import is_inside, upward
+from agent_toolkit.system.user import config_folder
 
+LINK, SUBMODULE = "120000", "160000"
 _EMPTY_BLOB = ("e69de29bb2d1", "473a0f4c3be8")  # Under SHA-1 and SHA-256.
+
+
+class GitError(ToolkitError):
+    """Git cannot do what was asked, most often because it cannot open the repository."""
+
+
+class StagedFile(NamedTuple):
+    mode: str
+    object_id: str
+    is_sparse: bool  # A sparse checkout leaves it off the disk.
+
+
+class Ignored(NamedTuple):
+    """What matches git's ignore rules."""
+
+    untracked: set[str]  # Files and folders.
+    tracked: set[str]
 
 
 class Repository:
     """The repository around a catalog. Paths go in and out relative to the catalog."""
 
     def __init__(self, root: str, top: str, git_dir: str, is_committing: bool) -> None:
-        import git  # Slow to import, and not needed outside a repository.
-
-        self._failure = git.GitCommandError
-        self._prefix = "" if root == top else os.path.relpath(root, top).replace(os.sep, "/") + "/"
-        self._git = git.Git(top)
-        # A repository's own settings could name a program to run as its file monitor.
-        self._git.set_persistent_git_options(c="core.fsmonitor=false", literal_pathspecs=True)
-        self._git.update_environment(GIT_DIR=git_dir, GIT_WORK_TREE=top, GIT_NO_LAZY_FETCH="1")
         self.top = top
         self.index_name = "index"
-        if inherited := os.environ.get("GIT_INDEX_FILE"):
-            if not is_committing:  # It belongs to another repository, whose hook called us.
-                folder = os.fsdecode(self._run("rev_parse", "--absolute-git-dir")).strip()
-                inherited = os.path.join(folder, "index")
-            self._git.update_environment(GIT_INDEX_FILE=os.path.abspath(inherited))
+        self._root = root
+        self._prefix = ""
+        if root != top:
+            self._prefix = os.path.relpath(root, top).replace(os.sep, "/") + "/"
+        # A repository's own settings could name a program to run as its file monitor.
+        self._command = [shutil.which("git") or "git", "-c", "core.fsmonitor=false"]
+        ours = {"GIT_DIR": git_dir, "GIT_WORK_TREE": top, "GIT_NO_LAZY_FETCH": "1"}
+        self._environment = os.environ | ours
+        self._object_readers: dict[int, subprocess.Popen[bytes]] = {}
+        # Where we are not committing, it belongs to another repository, whose hook called us.
+        inherited = self._environment.pop("GIT_INDEX_FILE", "")
+        if inherited and is_committing:
+            self._environment["GIT_INDEX_FILE"] = os.path.abspath(inherited)
             self.index_name = os.path.basename(inherited)
 
     @classmethod
@@ -47,22 +70,52 @@ class Repository:
         return cls(root, top, os.path.join(top, ".git"), top == repository_top(here))
 
     def head_time(self) -> str | None:
-        listed = self._run("rev_list", "--timestamp", "-1", "--ignore-missing", "HEAD", "--")
-        return datetime.fromtimestamp(int(listed.split()[0]), UTC).isoformat() if listed else None
+        listed = self._run("rev-list", "--timestamp", "-1", "--ignore-missing", "HEAD", "--")
+        if not listed:
+            return None
+        return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(int(listed.split()[0])))
 
-    def ignored(self) -> set[str]:
-        """Untracked files and folders that git ignores."""
-        flags = "--others", "--ignored", "--exclude-standard", "--directory"
-        return {self._local(path).rstrip("/") for path in self._list("ls_files", *flags)}
+    def ignored(self) -> Ignored:
+        """Nothing if the catalog as a whole is ignored, as by a repository of dotfiles."""
+        nothing = Ignored(set(), set())
+        if self._prefix:
+            folder = f"./{self._prefix.rstrip('/')}"
+            if self._run("check-ignore", "--no-index", "--", folder, may_find_none=True):
+                return nothing
+        ignored = Ignored(set(), set())
+        flags = "-t", "--cached", "--others", "--ignored", "--exclude-standard", "--directory"
+        for row in self._list("ls-files", *flags):
+            tag, _, path = row.partition(" ")
+            if tag == "?":
+                ignored.untracked.add(self._local(path).rstrip("/"))
+            else:
+                ignored.tracked.add(self._local(path))
+        if self._prefix and "" in ignored.untracked:
+            return nothing
+        return ignored
 
-    def staged(self) -> dict[str, tuple[str, str]]:
-        """The mode and object id of each path that a commit would hold."""
+    def ignore_files(self) -> list[str]:
+        """The files of ignore rules that lie outside the catalog."""
+        named = self._run("config", "--path", "core.excludesFile", may_find_none=True)
+        users = named or os.path.join(config_folder("git"), "ignore")
+        files = [os.path.join(self.top, users), self.own_file("info/exclude")]
+        for folder in upward(self._root)[1:]:
+            if is_inside(folder, self.top):
+                files.append(os.path.join(folder, ".gitignore"))
+        return files
+
+    def own_file(self, name: str) -> str:
+        """Where git keeps one of its files, which a linked worktree may share."""
+        return os.path.join(self.top, self._run("rev-parse", "--git-path", name))
+
+    def staged(self) -> dict[str, StagedFile]:
+        """Each path that a commit would hold."""
         found = {}
-        for row in self._list("ls_files", "--stage"):
+        for row in self._list("ls-files", "--stage", "-t"):
             details, _, path = row.partition("\t")
-            mode, object_id, _ = details.split()
-            found[self._local(path)] = mode, object_id
-        if any(object_id.startswith(_EMPTY_BLOB) for _, object_id in found.values()):
+            tag, mode, object_id, _ = details.split()
+            found[self._local(path)] = StagedFile(mode, object_id, tag == "S")
+        if any(file.object_id.startswith(_EMPTY_BLOB) for file in found.values()):
             for path in self._only_intended():
                 found.pop(path, None)
         return found
@@ -71,40 +124,71 @@ class Repository:
         """What the commit under way changes."""
         if not self.head_time():
             return list(self.staged())
-        return list(map(self._local, self._list("diff_index", "--cached", "--name-only", "HEAD")))
+        return list(map(self._local, self._list("diff-index", "--cached", "--name-only", "HEAD")))
 
     def read(self, object_id: str, most: int) -> bytes:
         """An object's first `most` bytes."""
-        try:
-            stream = self._git.stream_object_data(object_id)[3]
-        except ValueError:
-            raise ToolkitError(f"git has no object {object_id}; run `git fsck`") from None
-        data = stream.read(most)
-        while stream.read(1 << 20):  # The next object follows in the same pipe.
-            pass
+        reader = self._object_reader()
+        assert reader.stdin
+        assert reader.stdout
+        reader.stdin.write(f"{object_id}\n".encode())
+        reader.stdin.flush()
+        header = reader.stdout.readline().split()
+        if len(header) != 3:
+            raise GitError(
+                f"git has no object {object_id}; in a partial or sparse clone run "
+                "`git sparse-checkout disable`, and otherwise `git fsck`"
+            )
+        size = int(header[2])
+        data = reader.stdout.read(min(size, most))
+        left = size - len(data) + len("\n")  # The next object follows in the same pipe.
+        while left and (skipped := reader.stdout.read(min(left, 1 << 20))):
+            left -= len(skipped)
         return data
+
+    def close(self) -> None:
+        if reader := self._object_readers.pop(os.getpid(), None):
+            reader.kill()
+            reader.communicate()
+
+    def _object_reader(self) -> "subprocess.Popen[bytes]":
+        """Each forked worker needs one of its own."""
+        if os.getpid() not in self._object_readers:
+            self._object_readers[os.getpid()] = subprocess.Popen(
+                [*self._command, "cat-file", "--batch"],
+                cwd=self.top,
+                env=self._environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+        return self._object_readers[os.getpid()]
 
     def _only_intended(self) -> set[str]:
         """Paths that `git add -N` lists, and that a commit leaves out."""
-        nothing = self._run("hash_object", "-t", "tree", "--no-filters", os.devnull).decode()
-        shown, committed = (
-            self._list("diff_index", "--cached", "--name-only", flag, nothing)
-            for flag in ("--ita-visible-in-index", "--ita-invisible-in-index")
-        )
+        nothing = self._run("hash-object", "-t", "tree", "--no-filters", os.devnull)
+        flags = "--cached", "--name-only"
+        shown = self._list("diff-index", *flags, "--ita-visible-in-index", nothing)
+        committed = self._list("diff-index", *flags, "--ita-invisible-in-index", nothing)
         return set(map(self._local, set(shown) - set(committed)))
 
     def _local(self, path: str) -> str:
         return path[len(self._prefix) :]
 
     def _list(self, command: str, *flags: str) -> list[str]:
-        listed = self._run(command, "-z", *flags, "--", self._prefix or ".")
-        return os.fsdecode(listed).split("\0")[:-1]
+        listed = self._run("--literal-pathspecs", command, "-z", *flags, "--", self._prefix or ".")
+        return listed.split("\0")[:-1]
 
-    def _run(self, command: str, *arguments: str) -> bytes:
-        run: Any = getattr(self._git, command)
-        try:
-            output: bytes = run(*arguments, stdout_as_string=False)
-        except self._failure as error:
-            said = " ".join(error.stderr.split()).removeprefix("stderr: ")
-            raise ToolkitError(f"git failed in {self.top}: {said}") from None
-        return output
+    def _run(self, *arguments: str, may_find_none: bool = False) -> str:
+        """Some commands exit with 1 where they find nothing."""
+        result = subprocess.run(
+            [*self._command, *arguments],
+            cwd=self.top,
+            env=self._environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+        if result.returncode and not (may_find_none and result.returncode == 1):
+            said = " ".join(result.stderr.decode(errors="replace").split())
+            raise GitError(f"git failed in {self.top}: {said}")
+        return os.fsdecode(result.stdout).removesuffix("\n")

@@ -27,6 +27,11 @@ _HASH_IN_TEXT = re.compile(
     r"""^(?:description|when_to_use|tags|triggers): +(?![ "'|>\[])[^\n]*?(?<= )#\w""",
     re.MULTILINE | re.IGNORECASE,
 )
+# A description without quotes, with the indented lines that continue it.
+_PLAIN_DESCRIPTION = re.compile(
+    r"""^(?:description|when_to_use):(?: *\n)? ++(?!["'|>\[{#-]).*(?:\n+ +.*)*""",
+    re.MULTILINE | re.IGNORECASE,
+)
 _SAVE_AS_UTF8 = "save the file as UTF-8"
 _QUOTE_IT = "put the value in quotes"
 
@@ -70,8 +75,9 @@ def parse(text: str) -> ParsedFile:
     """Read a file's text. Raises UnreadableError where no reading can be trusted."""
     if not text.strip():
         raise UnreadableError("the file is empty", "write it or delete it")
-    preamble = _PREAMBLE.match(text)
-    start = preamble.end() if preamble else 0
+    start = 0
+    if preamble := _PREAMBLE.match(text):
+        start = preamble.end()
     first_line = text.count("\n", 0, start) + 1
     guesses: list[Guess] = []
     header, body = _split(text[start:], first_line, guesses)
@@ -99,7 +105,7 @@ def _split(text: str, line: int, guesses: list[Guess]) -> tuple[str, str]:
 
 
 def _valid_mapping(text: str, line: int, guesses: list[Guess]) -> dict[str, Value] | None:
-    if "#" in text and _HASH_IN_TEXT.search(text):
+    if _has_hash_in_text(text):
         return None
     try:
         value, repeated = load(text, line)
@@ -108,7 +114,31 @@ def _valid_mapping(text: str, line: int, guesses: list[Guess]) -> dict[str, Valu
     if value and not isinstance(value, dict):
         return None
     guesses += [_repeated(key, at) for key, at in repeated]
-    return value if isinstance(value, dict) else {}
+    guesses += _cuts_by_comments(text, line)
+    if isinstance(value, dict):
+        return value
+    return {}
+
+
+def _has_hash_in_text(text: str) -> bool:
+    if "#" not in text:
+        return False
+    if _HASH_IN_TEXT.search(text):
+        return True
+    return any(re.search(r" #\w", plain) for plain in _PLAIN_DESCRIPTION.findall(text))
+
+
+def _cuts_by_comments(text: str, line: int) -> list[Guess]:
+    """A # with a space after it may well be a comment, so YAML's reading stands."""
+    if "#" not in text:
+        return []
+    guesses = []
+    for plain in _PLAIN_DESCRIPTION.finditer(text):
+        if comment := re.search(r"\S +#", plain[0]):
+            at = line + text.count("\n", 0, plain.start() + comment.start())
+            cause = "a # starts a comment, so the description is cut there"
+            guesses.append(Guess(at, cause, "put the value in quotes, or move the comment"))
+    return guesses
 
 
 def _repeated(key: str, line: int) -> Guess:
@@ -161,7 +191,10 @@ def _repair(block: str, line: int, guesses: list[Guess], depth: int) -> dict[str
     opens_block = not inline.strip()
     if opens_block and depth < MAX_REPAIR_DEPTH and _opens_mapping(name, below):
         return {name: _read_mapping(below, line + 1, guesses, depth + 1)}
-    guesses.append(Guess(line, f"`{name}` is not valid YAML, and was read as text", _QUOTE_IT))
+    cause = f"`{name}` is not valid YAML, and was read as text"
+    if _has_hash_in_text(block):
+        cause = f"YAML cuts `{name}` at the #, and so do agents; it was read whole"
+    guesses.append(Guess(line, cause, _QUOTE_IT))
     if opens_block and below.lstrip().startswith("-"):
         return {name: [_as_text(item) for item in re.split(r"(?m)^ *- *", below) if item.strip()]}
     return {name: _as_text(re.sub(r"\A *[|>][-+]? *\n", "", rest))}

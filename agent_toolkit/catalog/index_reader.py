@@ -4,10 +4,10 @@ import json
 from typing import Any
 
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.records import AGENT, INSTALLED, SKILL, WORKFLOW, Entry, Json
+from agent_toolkit.records import AGENT, COMMAND, INSTALLED, SKILL, WORKFLOW, Entry, Json
 from agent_toolkit.system.files import read_text
 
-SECTIONS = {"skills": SKILL, "agents": AGENT, "workflows": WORKFLOW}
+SECTIONS = {"skills": SKILL, "agents": AGENT, "workflows": WORKFLOW, "commands": COMMAND}
 
 
 def load_entries(path: str) -> list[Entry]:
@@ -30,8 +30,10 @@ def parse_entries(text: str, path: str) -> list[Entry]:
     fix = "run `toolkit build-index` to write it again"
     try:
         document = json.loads(text)
-        sections = {"agents": [], "workflows": []} | document
-        entries = [_entry(kind, row) for name, kind in SECTIONS.items() for row in sections[name]]
+        sections = {"agents": [], "workflows": [], "commands": []} | document
+        entries = []
+        for name, kind in SECTIONS.items():
+            entries += [_entry(kind, row) for row in sections[name]]
     except json.JSONDecodeError as error:
         raise ToolkitError(f"{path}:{error.lineno}: not valid JSON: {error.msg}; {fix}") from None
     except (KeyError, TypeError, AttributeError, RecursionError, UnicodeError):
@@ -50,14 +52,20 @@ def _entry(kind: str, row: Json) -> Entry:
     def texts(key: str) -> tuple[str, ...]:
         return tuple(map(_checked, row.get(key) or ()))
 
+    description, tier = text("description"), text("tier") or None
+    if kind == WORKFLOW:
+        description = text("when")
+    if kind in (AGENT, COMMAND):
+        tier = tier or INSTALLED
+    plugin, is_in_a_plugin, _ = text("namespace").partition(":")
     phase = {"phase": "", "owner_agent": "", "skills": [], "exit_criteria": "", "failure_modes": ""}
     return Entry(
         kind=kind,
         id=_checked(row["id"]),
         path=_checked(row["path"]),
         name=text("name"),
-        description=text("when" if kind == WORKFLOW else "description"),
-        tier=text("tier") or (INSTALLED if kind == AGENT else None),
+        description=description,
+        tier=tier,
         namespace=text("namespace") or None,
         category=text("category") or None,
         tags=tuple(tag.lower() for tag in texts("tags")),
@@ -69,6 +77,7 @@ def _entry(kind: str, row: Json) -> Entry:
         skills=texts("skills"),
         agents=texts("agents"),
         phases=tuple(phase | each for each in row.get("phases") or ()),
+        plugin=is_in_a_plugin and plugin,
     )
 
 

@@ -1,22 +1,25 @@
 """What a path in a catalog stands for. Pure: no file is touched."""
 
 import os
-import re
 import unicodedata
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from agent_toolkit.records import AGENT, INSTALLED, LIBRARY, SKILL, WORKFLOW
+from agent_toolkit.catalog.exclusions import NEVER_SCANNED as NEVER_SCANNED
+from agent_toolkit.catalog.exclusions import (
+    Standing,
+    is_backup,
+    is_dependency,
+    original_id,
+    standing_of,
+)
+from agent_toolkit.catalog.locate import PROJECT_SKILL_FOLDERS
+from agent_toolkit.catalog.plugins import Plugin
+from agent_toolkit.records import AGENT, COMMAND, INSTALLED, LIBRARY, SKILL, WORKFLOW
 from agent_toolkit.settings import Settings
 
-NEVER_SCANNED = frozenset(
-    [".git", ".archive", "node_modules", "site-packages", "__pycache__", ".venv", ".tox"]
-)
-# Inside a tier or a `skills` folder these are ordinary names for a skill or a category.
-_DEPENDENCIES_OUTSIDE_TIERS = frozenset(["vendor", "venv", "third_party"])
-_AGENT_FILE = re.compile(r"plugins/([^/]+)/agents/([^/]+)\.md")
-_WORKFLOW_FILE = re.compile(r"workflows/([^/]+)\.md")
+_PROJECT_COMPONENTS = {".claude/agents": AGENT, ".claude/commands": COMMAND}
 
 
 class Place(NamedTuple):
@@ -29,6 +32,11 @@ class Place(NamedTuple):
     plugin: str | None = None  # Empty for an installed skill that belongs to no plugin.
     category: str | None = None
     source: str = ""
+
+
+class _Tier(NamedTuple):
+    name: str
+    depth: int  # Of its folder.
 
 
 def portable(path: str) -> str:
@@ -46,66 +54,188 @@ def is_skill_file(path: str) -> bool:
     return path.rpartition("/")[2].lower() == "skill.md"
 
 
-def is_scanned(path: str, settings: Settings) -> bool:
-    parts = path.split("/")
-    if not NEVER_SCANNED.isdisjoint(parts):
-        return False
-    return not any(_excludes(pattern, parts) for pattern in settings.exclude)
-
-
-def _excludes(pattern: str, parts: list[str]) -> bool:
-    """As in .gitignore, a pattern with no slash matches a name at any depth."""
-    pattern = pattern.rstrip("/").removeprefix("**/")
-    if "/" not in pattern:
-        return any(fnmatchcase(part, pattern) for part in parts)
-    prefixes = ("/".join(parts[:end]) for end in range(1, len(parts) + 1))
-    return any(fnmatchcase(prefix, pattern.lstrip("/")) for prefix in prefixes)
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
 
 
 class Layout:
-    def __init__(self, settings: Settings, paths: Iterable[str]) -> None:
-        self._tiers = [
-            (tier, [] if folder == "." else folder.split("/"))
-            for tier, folders in ((INSTALLED, settings.installed), (LIBRARY, settings.library))
-            for folder in folders
-        ]
-        self.has_tiers = any(is_skill_file(p) and self._tier_of(p.split("/")) for p in paths)
+    def __init__(self, settings: Settings, paths: Iterable[str], plugins: list[Plugin]) -> None:
+        self.samples: list[str] = []  # Skill files that are fixtures, samples or backups.
+        self.strays: list[str] = []  # Skill files outside the tiers of a catalog that has some.
+        self._tier_folders = [(LIBRARY, _parts(folder)) for folder in settings.library]
+        self._tier_folders[:0] = [(INSTALLED, _parts(folder)) for folder in settings.installed]
+        self._tiers: dict[str, _Tier | None] = {}
+        self._plugins = {plugin.folder: plugin for plugin in reversed(plugins)}
+        self._owners = _owners(plugins)
+        skill_files = [portable(path) for path in paths if is_skill_file(path)]
+        self._skill_folders = set(map(parent, skill_files))
+        self.has_tiers = any(map(self._tier_of, self._skill_folders))
+        self._skills = self._live_skills(skill_files)
+        self._is_a_project = False
+        if self._skills and not self.has_tiers:
+            self._is_a_project = all(map(_is_project_skill, self._skills.values()))
+        if self._is_a_project:
+            for path, place in self._skills.items():
+                self._skills[path] = place._replace(tier=INSTALLED, plugin="")
 
     def place(self, path: str) -> Place | None:
         path = portable(path)
         if is_skill_file(path):
-            return self._skill(path)
-        if path.lower().endswith("/readme.md"):
+            return self._skills.get(path)
+        folder, _, name = path.rpartition("/")
+        if not name.endswith(".md") or name.lower() == "readme.md":
             return None
-        if agent := _AGENT_FILE.fullmatch(path):
-            return Place(AGENT, path, agent[2], INSTALLED, agent[1])
-        if workflow := _WORKFLOW_FILE.fullmatch(path):
-            return Place(WORKFLOW, path, workflow[1])
-        return None
+        if folder == "workflows":
+            return Place(WORKFLOW, path, name.removesuffix(".md"))
+        return self._agent_or_command(path)
 
-    def is_where_skills_live(self, path: str) -> bool:
-        parts = path.split("/")
-        return bool(self._tier_of([*parts, ""])) or (not self.has_tiers and "skills" in parts)
+    def is_where_skills_live(self, folder: str) -> bool:
+        if self._tier_of(folder):
+            return True
+        if not self.has_tiers:
+            return "skills" in folder.split("/")
+        return folder in self._owners[SKILL] or parent(folder) in self._owners[SKILL]
 
-    def is_dependency(self, path: str) -> bool:
-        above_skills = f"/{path}".partition("/skills/")[0].split("/")
-        return not _DEPENDENCIES_OUTSIDE_TIERS.isdisjoint(above_skills)
+    def _live_skills(self, paths: list[str]) -> dict[str, Place]:
+        live, doubtful = {}, []
+        for path in paths:
+            place, standing = self._skill(path)
+            if standing is not Standing.LIVE:
+                doubtful.append((path, place, standing))
+            elif place:
+                live[path] = place
+            elif not is_dependency(path) and not path.startswith("."):
+                self.strays.append(path)
+        ids = {place.id for place in live.values()}
+        for path, place, standing in doubtful:
+            is_alone = standing is Standing.IF_ALONE and not ids
+            is_unique = (
+                standing is Standing.IF_UNIQUE and place and original_id(place.id) not in ids
+            )
+            if place and (is_alone or is_unique):
+                live[path] = place
+            else:
+                self.samples.append(path)
+        return live
 
-    def _skill(self, path: str) -> Place | None:
-        parts = path.split("/")
-        found = self._tier_of(parts)
-        if not found and (self.has_tiers or self.is_dependency(path)):
+    def _skill(self, path: str) -> tuple[Place | None, Standing]:
+        folder = parent(path)
+        folders = _parts(folder)
+        tier = self._tier_of(folder)
+        owner, trusted = self._owner_of_skill(folder)
+        plugin = owner or self._plugin_around(folder)
+        if tier:
+            trusted, categories_from = max(trusted, tier.depth), tier.depth
+        else:
+            trusted, categories_from = _skills_folder_of(folders, plugin, trusted)
+        category = None
+        if len(folders) - categories_from > 1:
+            category = folders[categories_from]
+        elif plugin and (plugin.folder or owner):
+            category = plugin.category or None
+        outside = categories_from
+        if not tier and not owner and "skills" not in folders:
+            outside = len(folders)
+        standing = standing_of(folders, trusted, outside, self._skill_folders)
+        place = Place(SKILL, path, folder.rpartition("/")[2], LIBRARY, None, category)
+        if tier and tier.name == LIBRARY:
+            return place, standing
+        if owner:
+            return place._replace(tier=INSTALLED, plugin=owner.name), standing
+        if tier:
+            name = ""
+            if plugin and plugin.folder:
+                name = plugin.name
+            return place._replace(tier=INSTALLED, plugin=name), standing
+        is_in_a_plugin = plugin and plugin.folder
+        if not is_in_a_plugin and (self.has_tiers or is_dependency(path)):
+            return None, standing
+        return place, standing
+
+    def _owner_of_skill(self, folder: str) -> tuple[Plugin | None, int]:
+        """The plugin that loads a skill, and the depth of the folder by which it names it."""
+        owners = self._owners[SKILL]
+        if folder in owners:
+            return owners[folder], len(_parts(folder))
+        above = parent(folder)
+        if above in owners and above not in self._skill_folders:
+            return owners[above], len(_parts(above))
+        plugin = self._plugins.get(folder)
+        if plugin and not plugin.listed[SKILL]:  # A plugin may be just one skill.
+            return plugin, len(_parts(folder))
+        return None, 0
+
+    def _plugin_around(self, folder: str) -> Plugin | None:
+        if not self._plugins:
             return None
-        tier, depth = found or (LIBRARY, parts.index("skills") + 1 if "skills" in parts else 0)
-        plugin = None
-        if tier == INSTALLED:
-            plugin = parts[1] if parts[0] == "plugins" and depth > 1 else ""
-        category = parts[depth] if len(parts) - depth > 2 else None
-        return Place(SKILL, path, parts[-2] if len(parts) > 1 else "", tier, plugin, category)
+        while folder and folder not in self._plugins:
+            folder = parent(folder)
+        return self._plugins.get(folder)
 
-    def _tier_of(self, parts: list[str]) -> tuple[str, int] | None:
-        """The tier that holds a path, and how deep the tier's folder lies."""
-        for tier, folder in self._tiers:
-            if len(parts) > len(folder) and all(map(fnmatchcase, parts, folder)):
-                return tier, len(folder)
-        return None
+    def _agent_or_command(self, path: str) -> Place | None:
+        """One in a subfolder is invoked as `plugin:subfolder:name`."""
+        stem = path.removesuffix(".md")
+        named = path
+        while True:
+            entry_id = stem[len(named) + 1 :].replace("/", ":") or stem.rpartition("/")[2]
+            for kind in (AGENT, COMMAND):
+                if plugin := self._owners[kind].get(named):
+                    return Place(kind, path, entry_id, INSTALLED, plugin.name)
+            if self._is_a_project and named in _PROJECT_COMPONENTS:
+                return Place(_PROJECT_COMPONENTS[named], path, entry_id, INSTALLED, "")
+            if not named or named in self._skill_folders or is_backup(named.rpartition("/")[2]):
+                return None
+            named = parent(named)
+
+    def _tier_of(self, folder: str) -> _Tier | None:
+        """The tier that holds a folder, or that it is."""
+        if folder not in self._tiers:
+            above = None
+            if folder:
+                above = self._tier_of(parent(folder))
+            self._tiers[folder] = self._tier_at(_parts(folder), above)
+        return self._tiers[folder]
+
+    def _tier_at(self, parts: list[str], above: _Tier | None) -> _Tier | None:
+        if above and above.name == INSTALLED:
+            return above
+        for name, pattern in self._tier_folders:
+            if len(parts) == len(pattern) and all(map(fnmatchcase, parts, pattern)):
+                return _Tier(name, len(pattern))
+        return above
+
+
+def _owners(plugins: list[Plugin]) -> dict[str, dict[str, Plugin]]:
+    """By kind, each path that a plugin loads. One that it lists outranks another's default."""
+    owners: dict[str, dict[str, Plugin]] = {SKILL: {}, AGENT: {}, COMMAND: {}}
+    for plugin in plugins:
+        for kind, paths in plugin.listed.items():
+            for path in paths:
+                if kind == SKILL and is_skill_file(path):
+                    path = parent(path)
+                owners[kind].setdefault(path, plugin)
+    for plugin in plugins:
+        for kind, folder in plugin.defaults.items():
+            owners[kind].setdefault(folder, plugin)
+    return owners
+
+
+def _skills_folder_of(folders: list[str], plugin: Plugin | None, trusted: int) -> tuple[int, int]:
+    """Outside the tiers: how many folders are vouched for, and where categories start."""
+    start = 0
+    if plugin:
+        start = len(_parts(plugin.folder))
+    trusted = max(trusted, start)
+    if "skills" in folders[start:]:
+        return trusted, folders.index("skills", start) + 1
+    return trusted, start
+
+
+def _is_project_skill(place: Place) -> bool:
+    return place.tier == LIBRARY and "/".join(place.path.split("/")[:2]) in PROJECT_SKILL_FOLDERS
+
+
+def _parts(folder: str) -> list[str]:
+    if folder in ("", "."):
+        return []
+    return folder.split("/")

@@ -1,12 +1,12 @@
 """Find the skills, agents and workflows in a tree, following links that stay inside it."""
 
 import os
-import posixpath
-from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent_toolkit.catalog.layout import Layout, Place, is_scanned, is_skill_file, printable
+from agent_toolkit.catalog.exclusions import Exclusions
+from agent_toolkit.catalog.layout import Layout, Place, is_skill_file, parent, printable
+from agent_toolkit.catalog.plugins import find_plugins, is_manifest
 from agent_toolkit.catalog.trees import Tree
 from agent_toolkit.errors import UnreadableError
 from agent_toolkit.records import ERROR, WARNING, Problem
@@ -20,87 +20,115 @@ class Listing(NamedTuple):
     places: dict[str, Place]  # By the real file, which is the place's own path unless linked.
     problems: list[Problem]
     layout: Layout
+    exclusions: Exclusions
+    manifests: list[str]
+    plugin_folders: tuple[str, ...]
+
+
+class _Found(NamedTuple):
+    path: str
+    file: str  # Where the path leads.
 
 
 def list_catalog(tree: Tree, settings: Settings) -> Listing:
-    candidates = sorted(
-        path for path in tree.files if path[-3:].lower() == ".md" and is_scanned(path, settings)
-    )
-    links = sorted(path for path in tree.links if is_scanned(path, settings))
-    linked, broken = _follow(tree, links)
-    found = [(path, path) for path in candidates]
-    found += [pair for pair in linked if is_scanned(pair[0], settings)]
-    layout = Layout(settings, (path for path, _ in found))
-    listing = Listing({}, [], layout)
+    exclusions = Exclusions(settings.exclude)
+    markdown, manifests = [], []
+    for path in tree.files:
+        if _is_markdown(path):
+            markdown.append(path)
+        elif path.endswith(".json") and is_manifest(path) and exclusions.admit(path):
+            manifests.append(path)
+    found = [_Found(path, path) for path in sorted(markdown) if exclusions.admit(path)]
+    linked, broken = _follow(tree, sorted(filter(exclusions.admit, tree.links)))
+    found += [each for each in linked if exclusions.admit(each.path)]
+    paths = [each.path for each in found]
+    plugins, problems = find_plugins(tree, manifests, paths)
+    layout = Layout(settings, paths, plugins)
+    plugin_folders = tuple(plugin.folder for plugin in plugins)
+    listing = Listing({}, problems, layout, exclusions, sorted(manifests), plugin_folders)
+    _add_places(listing, found)
+    listing.problems.extend(_not_reached(tree, listing, paths, broken))
+    return listing
+
+
+def _add_places(listing: Listing, found: list[_Found]) -> None:
+    """A file with several paths counts once: by the first, unless a plugin loads it by another."""
     taken: set[str] = set()
     for path, file in found:
-        place = layout.place(path)
-        if not place or file in listing.places:
+        place = listing.layout.place(path)
+        if not place:
+            continue
+        earlier = listing.places.get(file)
+        if earlier and (earlier.plugin or not place.plugin or listing.layout.has_tiers):
             continue
         if fault := _fault_in_name(place.path, taken):
             listing.problems.append(Problem(printable(path), 1, ERROR, "path", fault, "rename it"))
         else:
             listing.places[file] = place
             taken.add(place.path)
-    listing.problems.extend(_not_reached(tree, settings, listing, candidates, broken))
-    return listing
+
+
+def _is_markdown(path: str) -> bool:
+    return path[-3:].lower() == ".md"
 
 
 def _fault_in_name(path: str, taken: set[str]) -> str | None:
     if path in taken:
         return "another file has the same name, spelled with other Unicode characters"
-    return None if path == path.encode(errors="replace").decode() else "the path is not valid UTF-8"
+    if not path.isascii() and path != path.encode(errors="replace").decode():
+        return "the path is not valid UTF-8"
+    return None
 
 
 def _not_reached(
-    tree: Tree,
-    settings: Settings,
-    listing: Listing,
-    candidates: list[str],
-    broken: dict[str, UnreadableError],
+    tree: Tree, listing: Listing, paths: list[str], broken: dict[str, UnreadableError]
 ) -> Iterator[Problem]:
     layout = listing.layout
-    skill_folders = {posixpath.dirname(path) for path in candidates if is_skill_file(path)}
+    skill_folders = set()
+    if broken:
+        skill_folders = {parent(path) for path in paths if is_skill_file(path)}
     for path, error in broken.items():
-        is_bundled = posixpath.dirname(path) in skill_folders
-        if layout.place(path) or (layout.is_where_skills_live(path) and not is_bundled):
+        is_a_skill = layout.is_where_skills_live(path) and parent(path) not in skill_folders
+        if is_a_skill or layout.place(path):
             yield Problem(printable(path), 1, ERROR, "link", error.cause, error.fix)
     for path in tree.unlistable:
-        if is_scanned(path, settings) and layout.is_where_skills_live(path):
+        if listing.exclusions.admit(path) and layout.is_where_skills_live(path):
             cause = "the folder cannot be listed"
             yield Problem(printable(path), 1, ERROR, "path", cause, "check its permissions")
-    for path in candidates:
-        is_stray = is_skill_file(path) and not layout.place(path) and path not in listing.places
-        if is_stray and not layout.is_dependency(path) and not path.startswith("."):
+    for path in layout.strays:
+        if path in tree.files and path not in listing.places:
             fix = "move it into a tier, or name its folder under [tiers] or `exclude`"
             cause = "a skill outside both tiers is not indexed"
             yield Problem(printable(path), 1, WARNING, "outside-tiers", cause, fix)
 
 
-def _follow(
-    tree: Tree, links: list[str]
-) -> tuple[list[tuple[str, str]], dict[str, UnreadableError]]:
-    """Each path that a link leads to with its real file, and the links that lead nowhere."""
-    linked: list[tuple[str, str]] = []
+def _follow(tree: Tree, links: list[str]) -> tuple[list[_Found], dict[str, UnreadableError]]:
+    """Each path that a link leads to, and the links that lead nowhere."""
+    linked: list[_Found] = []
     broken = {}
-    everything = sorted([*tree.files, *tree.links]) if links else []
     for link in links:
         try:
-            target = resolve(tree, link)
-            if not target or link.startswith(f"{target}/"):
-                raise UnreadableError("the link leads to a folder above itself", "remove it")
-            if target in tree.files:
-                linked.append((link, target))
-                continue
-            start = bisect_left(everything, f"{target}/")
-            below = everything[start : bisect_left(everything, f"{target}0")]  # "0" follows "/".
-            if not below:
-                raise UnreadableError("the link leads nowhere", "mend or remove it")
-            files = ((path, resolve(tree, path)) for path in below if path[-3:].lower() == ".md")
-            linked += [(link + at[len(target) :], file) for at, file in files if file in tree.files]
+            linked += _behind(tree, link)
         except UnreadableError as error:
             broken[link] = error
     return linked, broken
+
+
+def _behind(tree: Tree, link: str) -> list[_Found]:
+    target = resolve(tree, link)
+    if not target or link.startswith(f"{target}/"):
+        raise UnreadableError("the link leads to a folder above itself", "remove it")
+    if target in tree.files:
+        return [_Found(link, target)]
+    below = tree.below(target)
+    if not below:
+        raise UnreadableError("the link leads nowhere", "mend or remove it")
+    found = []
+    for path in filter(_is_markdown, below):
+        file = resolve(tree, path)
+        if file in tree.files:
+            found.append(_Found(link + path[len(target) :], file))
+    return found
 
 
 def resolve(tree: Tree, path: str) -> str:
@@ -133,6 +161,8 @@ def read_optional(tree: Tree, path: str) -> bytes | None:
     """A file that the catalog need not have, such as its settings."""
     try:
         file = resolve(tree, path)
-        return tree.read(file) if file in tree.files else None
+        if file not in tree.files:
+            return None
+        return tree.read(file)
     except UnreadableError as error:
         raise error.at(path) from None

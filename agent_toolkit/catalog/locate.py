@@ -6,10 +6,20 @@ from typing import NamedTuple
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.hosts.registry import profile, project_with_skills
 from agent_toolkit.settings import INDEX_FILE, SETTINGS_FILE
-from agent_toolkit.system.files import upward
+from agent_toolkit.system.files import is_inside, upward
 from agent_toolkit.system.user import home, load_user_settings
+from agent_toolkit.text.display import tilde
 
 CATALOG, INDEX_ALONE, PERSONAL, SEVERAL = "catalog", "index", "personal", "several"
+PROJECT_SKILL_FOLDERS = (
+    ".claude/skills",
+    ".agents/skills",
+    ".codex/skills",
+    ".cursor/skills",
+    ".gemini/skills",
+    ".github/skills",
+    ".opencode/skills",
+)
 _MOST_FOLDERS_PROBED = 2000
 
 
@@ -22,20 +32,20 @@ class Origin(NamedTuple):
     kind: str
     root: str
     project: str = ""  # For personal skills: a project whose own skill folders count too.
-    profile: str = (
-        ""  # For personal skills: what tells one set of the agents' folders from another.
-    )
+    profile: str = ""  # For personal skills: tells one set of the agents' folders from another.
     others: str = ""  # For several catalogs: the folders after `root`, one to a line.
 
     @property
     def folders(self) -> list[str]:
-        """The places without which this origin is gone."""
-        return list(filter(None, [self.root, self.project, *self.others.split("\n")]))
+        """The catalogs' folders, or the index file."""
+        return list(filter(None, [self.root, *self.others.split("\n")]))
 
     @property
     def base(self) -> str:
         """The folder that entries' paths are relative to; personal paths are absolute."""
-        return self.root if self.kind == CATALOG else ""
+        if self.kind == CATALOG:
+            return self.root
+        return ""
 
 
 def origin_for_reading(folder: str | None = None, index: str | None = None) -> Origin:
@@ -45,7 +55,15 @@ def origin_for_reading(folder: str | None = None, index: str | None = None) -> O
         return Origin(INDEX_ALONE, os.path.realpath(index))
     if root := _named(folder) or _nearest():
         return Origin(CATALOG, root)
-    return _personal(project_with_skills(os.path.realpath(os.curdir)))
+    return personal_origin(project_with_skills(_here()))
+
+
+def origin_for_reviewing(folder: str | None = None, index: str | None = None) -> Origin:
+    """For `lint`, `list` and `eval`, a project's own skills are a catalog too."""
+    origin = origin_for_reading(folder, index)
+    if origin.kind == PERSONAL and (project := _project_with_own_skills()):
+        return Origin(CATALOG, project)
+    return origin
 
 
 def origin_for_folders(folders: list[str]) -> Origin:
@@ -60,26 +78,54 @@ def origin_for_folders(folders: list[str]) -> Origin:
 
 def origin_for_agents(folder: str | None = None) -> Origin:
     """Never looks at the working directory: a stranger's clone must not reach a prompt."""
-    root = _named(folder)
-    return Origin(CATALOG, root) if root else _personal("")
+    if root := _named(folder):
+        return Origin(CATALOG, root)
+    return personal_origin()
+
+
+def personal_origin(project: str = "") -> Origin:
+    default = os.path.expanduser(load_user_settings().catalog)
+    if default:  # A relative path would mean whichever folder the agent happens to work in.
+        default = os.path.realpath(home(default))
+    return Origin(PERSONAL, default, project, profile())
 
 
 def catalog_root(folder: str | None = None) -> str:
     """The catalog to build or check."""
-    here = os.path.realpath(os.curdir)
-    root = _named(folder) or _nearest() or repository_top(here)
+    here = _here()
+    root = _named(folder) or _nearest() or _project_with_own_skills() or repository_top(here)
     if not root and not _holds_skills(here, "skills"):
         raise ToolkitError("no catalog here; go into one, or name its folder with -C DIR")
     return root or here
 
 
+def origin_note(origin: Origin, folder: str | None) -> str:
+    """Says which skills a command used, unless they were named or are where the user is."""
+    if folder or origin.kind not in (CATALOG, PERSONAL):
+        return ""
+    if origin.kind == PERSONAL:
+        return "no catalog here, so these are your own skills"
+    here = _here()
+    top = repository_top(here)
+    is_beyond_repository = top and not is_inside(origin.root, top)
+    if is_inside(here, origin.root) and not is_beyond_repository:
+        return ""
+    if os.environ.get("TOOLKIT_CATALOG"):
+        return f"using the catalog {tilde(origin.root)}, which TOOLKIT_CATALOG names"
+    return f"using the catalog {tilde(origin.root)}"
+
+
 def repository_top(folder: str) -> str | None:
-    return next((at for at in upward(folder) if os.path.exists(os.path.join(at, ".git"))), None)
+    return next(filter(_is_repository, upward(folder)), None)
 
 
 def looks_like_index(head: bytes) -> bool:
     """Whether a builder wrote this, even if a merge has since left conflicts in it."""
     return b'"schemaVersion"' in head and (b'"how_to_use"' in head or b'"skills_total"' in head)
+
+
+def _here() -> str:
+    return os.path.realpath(os.curdir)
 
 
 def _named(folder: str | None) -> str | None:
@@ -95,14 +141,31 @@ def _existing(folder: str) -> str:
     return os.path.realpath(os.path.expanduser(folder))
 
 
-def _personal(project: str) -> Origin:
-    default = os.path.expanduser(load_user_settings().catalog)
-    # A relative path would mean whichever folder the agent happens to work in.
-    return Origin(PERSONAL, default and os.path.realpath(home(default)), project, profile())
-
-
 def _nearest() -> str | None:
-    return next(filter(_is_catalog, upward(os.path.realpath(os.curdir))), None)
+    """A plugin is its own catalog only where nothing around it in its repository is one."""
+    outermost_plugin = None
+    for folder in upward(_here()):
+        if _is_catalog(folder):
+            return folder
+        if os.path.isdir(f"{folder}/.claude-plugin") and _holds_components(folder):
+            outermost_plugin = folder
+        if outermost_plugin and _is_repository(folder):
+            break
+    return outermost_plugin
+
+
+def _project_with_own_skills() -> str | None:
+    """What lies in the home folder is the user's own, even where that is a repository."""
+    here = _here()
+    for folder in (repository_top(here), here):
+        is_project = folder and folder != os.path.realpath(home())
+        if is_project and any(_holds_skills(str(folder), at) for at in PROJECT_SKILL_FOLDERS):
+            return folder
+    return None
+
+
+def _is_repository(folder: str) -> bool:
+    return os.path.exists(os.path.join(folder, ".git"))
 
 
 def _is_catalog(folder: str) -> bool:
@@ -111,29 +174,52 @@ def _is_catalog(folder: str) -> bool:
         with open(index, "rb") as file:
             if looks_like_index(file.read(4096)):
                 return True
-    plugins = _subfolders(os.path.join(folder, "plugins"))
-    return (
-        os.path.isfile(os.path.join(folder, SETTINGS_FILE))
-        or _holds_skills(folder, "library")
-        or any(_holds_skills(plugin, "skills") for plugin in plugins)
-        or (os.path.exists(os.path.join(folder, ".git")) and _holds_skills(folder, "skills"))
-    )
+    if os.path.isfile(os.path.join(folder, SETTINGS_FILE)) or _holds_skills(folder, "library"):
+        return True
+    if any(_holds_skills(plugin, "skills") for plugin in _subfolders(f"{folder}/plugins")):
+        return True
+    return _is_repository(folder) and _holds_skills(folder, "skills")
 
 
-def _holds_skills(parent: str, name: str) -> bool:
-    tier = os.path.join(parent, name)
+def _holds_skills(folder: str, name: str) -> bool:
+    tier = os.path.join(folder, *name.split("/"))
     # Listing the parent keeps macOS from taking ~/Library for a tier.
-    if not os.path.isdir(tier) or tier not in _subfolders(parent):
+    if not os.path.isdir(tier) or tier not in _subfolders(os.path.dirname(tier)):
         return False
     waiting = [tier]
     for _ in range(_MOST_FOLDERS_PROBED):
         if not waiting:
             break
         folder = waiting.pop()
-        if any(os.path.isfile(os.path.join(folder, file)) for file in ("SKILL.md", "skill.md")):
+        if _is_skill(folder):
             return True
         waiting.extend(_subfolders(folder))
     return False
+
+
+def _holds_components(plugin: str) -> bool:
+    """A manifest alone is not enough: many projects ship a plugin of hooks or servers."""
+    waiting = [plugin]
+    for count, folder in enumerate(waiting):  # Grows as it goes: shallow folders come first.
+        if count == _MOST_FOLDERS_PROBED:
+            break
+        if _is_skill(folder):
+            return True
+        for child in _subfolders(folder):
+            name = os.path.basename(child)
+            if name in ("agents", "commands") and _holds_markdown(child):
+                return True
+            if not name.startswith(".") and name != "node_modules":
+                waiting.append(child)
+    return False
+
+
+def _is_skill(folder: str) -> bool:
+    return os.path.isfile(f"{folder}/SKILL.md") or os.path.isfile(f"{folder}/skill.md")
+
+
+def _holds_markdown(folder: str) -> bool:
+    return os.access(folder, os.R_OK) and any(name.endswith(".md") for name in os.listdir(folder))
 
 
 def _subfolders(folder: str) -> list[str]:

@@ -12,9 +12,17 @@ from agent_toolkit.text.stopwords import STOPWORDS
 TAG_KEYS = ("tags",)
 TRIGGER_KEYS = ("triggers", "trigger", "trigger_words", "trigger_keywords", "keywords")
 
+_SEARCHED_CHARS = 8000
+_LABELLED_WITHIN = 600  # Further down, the label belongs to a template or a table of fields.
+
 _SEPARATOR = re.compile(r"[,;\n，、；]|(?<=\s)#(?=\w)")
 _MCP_TOOL = re.compile(r"\bmcp__([A-Za-z0-9][\w-]*?)(?=__|[^\w-]|$)")
 _NOT_PROSE = re.compile(r"#{1,6}\s|[-=*_]{3,}\s*$|!\[|\[!\[|</?\w[^>]*>\s*$")
+# "Description:" at the start of a line, perhaps in bold or in a list; or a heading of that word.
+_DESCRIPTION_LABEL = (
+    r"(?im)^(?:[-*>] +|#+ +)?[*_]{0,2}description[*_]{0,2} *[:：](?:\*\*|__)?|^#+ +description *$"
+)
+_NEXT_LABEL = r"\n(?=(?:[-*>] +)?(?:\*\*|__)?[^\W\d][\w -]{0,24}(?:\*\*|__)?:[*_ ])"
 _CODE_OR_COMMENT = re.compile(r"^```.*?(?:^```|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
 
 
@@ -64,7 +72,7 @@ def normalize(place: Place, document: ParsedFile, digest: str) -> Entry:
         id=entry_id,
         path=place.path,
         name=name,
-        description=stated_description(fields) or _first_paragraph(document.body),
+        description=stated_description(fields) or _described_in(document.body),
         tier=place.tier,
         namespace=_namespace(place, name),
         tags=tags,
@@ -96,9 +104,16 @@ def stated_description(fields: Fields) -> str:
 
 def _namespace(place: Place, name: str) -> str | None:
     """A plugin's skill is invoked by its name, and a personal or project skill by its folder."""
-    if place.plugin:
-        return f"{place.plugin}:{name}"
-    return place.id if place.plugin == "" else None
+    if place.plugin is None:
+        return None
+    if not place.plugin:
+        if place.kind == AGENT:
+            return name
+        return place.id
+    subfolders = place.id.rpartition(":")[0]
+    if place.kind == AGENT and subfolders and name != place.id:
+        return f"{place.plugin}:{subfolders}:{name}"
+    return f"{place.plugin}:{name}"
 
 
 def _phase(value: Value) -> Json:
@@ -122,8 +137,18 @@ def _servers(fields: Fields) -> tuple[str, ...]:
     return _distinct(iter(names + _MCP_TOOL.findall(tools)))
 
 
-def _first_paragraph(body: str) -> str:
-    for paragraph in re.split(r"\n\s*\n", _CODE_OR_COMMENT.sub("", body[:8000])):
+def _described_in(body: str) -> str:
+    """What a "Description:" label introduces, or else the first paragraph."""
+    prose = _CODE_OR_COMMENT.sub("", body[:_SEARCHED_CHARS])
+    if label := re.search(_DESCRIPTION_LABEL, prose[:_LABELLED_WITHIN]):
+        labelled = re.split(_NEXT_LABEL, prose[label.end() :].lstrip(), maxsplit=1)[0]
+        if description := _first_paragraph(labelled):
+            return description
+    return _first_paragraph(prose)
+
+
+def _first_paragraph(text: str) -> str:
+    for paragraph in re.split(r"\n\s*\n", text):
         lines = [line.strip("> ") for line in paragraph.strip().split("\n")]
         if len(lines) == 2 and not lines[1].strip("=-"):
             continue  # An underlined heading.

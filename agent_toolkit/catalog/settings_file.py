@@ -1,18 +1,17 @@
 """Read and validate `toolkit.toml`."""
 
 import csv
-import difflib
 import io
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
+from agent_toolkit.catalog.exclusions import Exclusions
 from agent_toolkit.catalog.listing import read_optional
 from agent_toolkit.catalog.trees import Tree
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.records import Json
+from agent_toolkit.records import ERROR, Json, Problem
 from agent_toolkit.settings import SETTINGS_FILE, Settings
 from agent_toolkit.system.files import decode_named
 
@@ -31,44 +30,72 @@ _FIELDS = {
 _SECTIONS = {key.partition(".")[0] for key in _FIELDS if "." in key}
 _KEYS = [*_FIELDS, "rules", "mcp.skills"]
 
+_Rule = tuple[tuple[str, ...], str]
+
 
 class _InvalidError(Exception):
     """A key, and what is wrong with it."""
 
+    def __init__(self, key: str, fault: str) -> None:
+        super().__init__(f"`{key}` {fault}")
+        self.key = key
 
-def load_settings(tree: Tree) -> Settings:
+
+def load_settings(tree: Tree) -> tuple[Settings, list[Problem]]:
+    """A bad rule is skipped and reported, so that the hook can go on. Any other fault raises."""
     text = decode_named(read_optional(tree, SETTINGS_FILE) or b"", SETTINGS_FILE)
+    if not text.strip():
+        return Settings(), []
+    document = _parse(text)
     try:
-        settings = _settings(tomllib.loads(text))
+        settings = _settings(document)
+    except _InvalidError as error:
+        raise ToolkitError(f"{SETTINGS_FILE}:{_line_of(error.key, text)}: {error}") from None
+    rules, problems = _rules(document.get("rules", []), text)
+    servers = (*_table(tree, settings.server_table), *settings.servers)
+    return settings._replace(rules=rules, servers=servers), problems
+
+
+def _parse(text: str) -> Json:
+    import tomllib  # Slow to import, and most catalogs have no settings.
+
+    try:
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        found = re.search(r"at line (\d+)", str(error))
-        line = int(found[1]) if found else text.count("\n") + 1
-        pasted = re.search("[\xa0“”‘’]", text.split("\n")[line - 1])
-        hint = f"; retype the {unicodedata.name(pasted[0]).lower()}" if pasted else ""
-        raise ToolkitError(f"{SETTINGS_FILE}:{line}: not valid TOML: {error}{hint}") from None
+        line = text.count("\n") + 1
+        if found := re.search(r"at line (\d+)", str(error)):
+            line = int(found[1])
+        message = f"{SETTINGS_FILE}:{line}: not valid TOML: {error}"
+        if pasted := re.search("[\xa0“”‘’]", text.split("\n")[line - 1]):
+            message += f"; retype the {unicodedata.name(pasted[0]).lower()}"
+        raise ToolkitError(message) from None
     except RecursionError:
         raise ToolkitError(f"{SETTINGS_FILE}:1: values are nested too deeply") from None
-    except _InvalidError as error:
-        key, fault = error.args
-        name = re.escape(key.rpartition(".")[2])
-        found = re.search(rf"(?m)^[^#\n]*?(?<![\w-]){name}\W{{0,3}}[=\].]", text)
-        line = text.count("\n", 0, found.start() if found else 0) + 1
-        raise ToolkitError(f"{SETTINGS_FILE}:{line}: `{key}` {fault}") from None
-    return settings._replace(servers=(*_table(tree, settings.server_table), *settings.servers))
+
+
+def _line_of(key: str, text: str, start: int = 0, end: int | None = None) -> int:
+    """Where a key is first given in a stretch of the text; else where the stretch starts."""
+    name = re.escape(key.rpartition(".")[2])
+    if found := re.search(rf"(?m)^[^#\n]*?(?<![\w-]){name}\W{{0,3}}[=\].]", text[start:end]):
+        start += found.start()
+    return text.count("\n", 0, start) + 1
 
 
 def _settings(document: Json) -> Settings:
     values: Json = {}
     for key, value in _flatten(document):
         if key == "rules":
-            values["rules"] = _rules(value)
-        elif key == "mcp.skills":
+            continue
+        if key == "mcp.skills":
             values["servers"] = tuple(_servers(_mapping(key, value)))
+        elif key.startswith("tiers."):
+            values[_FIELDS[key]] = _folders(key, value)
+        elif key == "exclude":
+            values[_FIELDS[key]] = _patterns(key, value)
         elif isinstance(Settings._field_defaults[_FIELDS[key]], str):
             values[_FIELDS[key]] = _text(key, value)
         else:
-            read = _folders if key.startswith("tiers.") else _texts
-            values[_FIELDS[key]] = read(key, value)
+            values[_FIELDS[key]] = _texts(key, value)
     return Settings(**values)
 
 
@@ -83,12 +110,22 @@ def _flatten(document: Json) -> Iterator[tuple[str, Any]]:
 def _mapping(key: str, value: Any, known: list[str] | None = None) -> Json:
     if not isinstance(value, dict):
         raise _InvalidError(key, "must be a table")
-    for name in value if known else ():
+    for name in value:
         if known and name not in known:
-            close = difflib.get_close_matches(name, [*known, *_SECTIONS] if not key else known, 1)
-            hint = f"did you mean `{close[0]}`?" if close else f"the keys are {', '.join(known)}"
+            hint = _hint(name, known, is_at_top=not key)
             raise _InvalidError(f"{key}.{name}".lstrip("."), f"is an unknown key; {hint}")
     return value
+
+
+def _hint(name: str, known: list[str], is_at_top: bool) -> str:
+    import difflib  # Only for errors.
+
+    choices = list(known)
+    if is_at_top:
+        choices += _SECTIONS
+    if close := difflib.get_close_matches(name, choices, 1):
+        return f"did you mean `{close[0]}`?"
+    return f"the keys are {', '.join(known)}"
 
 
 def _text(key: str, value: Any) -> str:
@@ -98,7 +135,18 @@ def _text(key: str, value: Any) -> str:
 
 
 def _texts(key: str, value: Any) -> tuple[str, ...]:
-    return tuple(_text(key, item) for item in (value if isinstance(value, list) else [value]))
+    if not isinstance(value, list):
+        value = [value]
+    return tuple(_text(key, item) for item in value)
+
+
+def _patterns(key: str, value: Any) -> tuple[str, ...]:
+    patterns = _texts(key, value)
+    try:
+        Exclusions(patterns)
+    except (ValueError, re.error) as error:
+        raise _InvalidError(key, f"holds a pattern that is not valid ({error})") from None
+    return patterns
 
 
 def _folders(key: str, value: Any) -> tuple[str, ...]:
@@ -108,27 +156,44 @@ def _folders(key: str, value: Any) -> tuple[str, ...]:
     return tuple(folder.removeprefix("./").rstrip("/") or "." for folder in folders)
 
 
-def _rules(value: Any) -> tuple[tuple[tuple[str, ...], str], ...]:
-    if not isinstance(value, list):
-        raise _InvalidError("rules", "must be written as [[rules]]")
-    rules: list[tuple[tuple[str, ...], str]] = []
-    for item in value:
-        rule = _mapping("rules", item, ["contains_any", "skill"])
-        if rules and not rules[-1][0]:
-            raise _InvalidError("rules", "go on after the catch-all; put the catch-all last")
-        if rule.get("contains_any") == []:
-            raise _InvalidError("rules.contains_any", "is empty; leave it out for a catch-all")
-        words = _texts("rules.contains_any", rule.get("contains_any", []))
-        rules.append((words, _text("rules.skill", rule.get("skill"))))
-    return tuple(rules)
+def _rules(items: Any, text: str) -> tuple[tuple[_Rule, ...], list[Problem]]:
+    if not isinstance(items, list):
+        line = _line_of("rules", text)
+        cause = "`rules` is not a list of tables"
+        return (), [Problem(SETTINGS_FILE, line, ERROR, "rules", cause, "write [[rules]]")]
+    starts = [found.start() for found in re.finditer(r"(?m)^[ \t]*\[\[ *rules *\]\]", text)]
+    rules: list[_Rule] = []
+    problems = []
+    for number, item in enumerate(items):
+        try:
+            rules.append(_rule(item, rules))
+        except _InvalidError as error:
+            line = _line_of(error.key, text, *starts[number : number + 2])
+            cause, _, fix = str(error).partition("; ")
+            problems.append(Problem(SETTINGS_FILE, line, ERROR, "rules", cause, fix or "mend it"))
+    return tuple(rules), problems
+
+
+def _rule(item: Any, earlier: list[_Rule]) -> _Rule:
+    rule = _mapping("rules", item, ["contains_any", "skill"])
+    if not all(words for words, _ in earlier[-1:]):
+        raise _InvalidError("rules", "go on after the catch-all; put the catch-all last")
+    if rule.get("contains_any") == []:
+        raise _InvalidError("rules.contains_any", "is empty; leave it out for a catch-all")
+    words = _texts("rules.contains_any", rule.get("contains_any", []))
+    return words, _text("rules.skill", rule.get("skill"))
 
 
 def _servers(skills: Json) -> Iterator[tuple[str, str, str]]:
     for skill, value in skills.items():
         key = f"mcp.skills.{skill}"
-        row = _mapping(key, value, ["server", "note"]) if isinstance(value, dict) else None
-        note = _text(f"{key}.note", row["note"]) if row and "note" in row else ""
-        for server in _texts(key, row.get("server") if row else value):
+        row = {"server": value}
+        if isinstance(value, dict):
+            row = _mapping(key, value, ["server", "note"])
+        note = ""
+        if "note" in row:
+            note = _text(f"{key}.note", row["note"])
+        for server in _texts(key, row.get("server")):
             yield skill, server, note
 
 

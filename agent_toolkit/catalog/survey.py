@@ -1,7 +1,6 @@
 """Everything that must be known about an origin before its files are read."""
 
 import os
-import posixpath
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,8 +12,9 @@ from agent_toolkit.catalog.examples import (
     parse_examples,
     parse_taught,
 )
+from agent_toolkit.catalog.exclusions import is_bundled
 from agent_toolkit.catalog.git import Repository
-from agent_toolkit.catalog.layout import Place, is_skill_file, printable
+from agent_toolkit.catalog.layout import Place, is_skill_file, parent, printable
 from agent_toolkit.catalog.listing import Listing, list_catalog
 from agent_toolkit.catalog.settings_file import load_settings
 from agent_toolkit.catalog.trees import Tree, WorkingTree, read_limited
@@ -22,6 +22,8 @@ from agent_toolkit.errors import UnreadableError
 from agent_toolkit.records import WARNING, Examples, Lesson, Problem
 from agent_toolkit.settings import INDEX_FILE, SETTINGS_FILE, Settings
 from agent_toolkit.system.files import is_inside
+
+_MOST_OTHER_FOLDERS = 500  # The rest of a repository is watched only near its top.
 
 
 class Survey(NamedTuple):
@@ -32,6 +34,8 @@ class Survey(NamedTuple):
     watched: list[str]  # Absolute paths whose change calls for a new survey.
     examples: Mapping[str, Examples] = {}  # By the entry's path.
     taught: tuple[Lesson, ...] = ()  # Later ones win.
+    samples: tuple[str, ...] = ()  # Skill files passed over as fixtures, samples or backups.
+    plugin_folders: tuple[str, ...] = ()
 
     @property
     def landmarks(self) -> list[str]:
@@ -44,26 +48,24 @@ def empty_survey() -> Survey:
 
 
 def survey_catalog(tree: Tree) -> Survey:
-    settings = load_settings(tree)
-    listing = list_catalog(tree, settings)
-    paths = [INDEX_FILE, SETTINGS_FILE, settings.server_table or ".gitignore"]
-    paths += _folders_to_watch(tree, listing)
-    paths += listing.places
-    watched = [f"{tree.root}/{path}" for path in paths]
-    return Survey(tree, settings, listing.places, listing.problems, watched)
+    """All that the generated files depend on."""
+    survey, _ = _list(tree)
+    return survey
 
 
 def survey_working_tree(root: str) -> Survey:
-    return with_own_examples(survey_catalog(WorkingTree(root, Repository.around(root))))
+    """All that a route depends on. The files in `routing/` count even where git ignores them."""
+    tree = WorkingTree(root, Repository.around(root))
+    survey, listing = _list(tree)
+    paths = ["", INDEX_FILE, SETTINGS_FILE, survey.settings.server_table, *listing.manifests]
+    survey.watched.extend(f"{root}/{path}" for path in paths)
+    survey.watched.extend(_ignore_files(tree, listing))
+    survey.watched.extend(f"{root}/{path}" for path in _entry_paths(tree, listing))
+    return _with_examples(survey, root, EXAMPLES_FILE, TAUGHT_FILE)
 
 
 def survey_folders(folders: Sequence[str]) -> Survey:
     return join_surveys([with_absolute_paths(survey_working_tree(folder)) for folder in folders])
-
-
-def with_own_examples(survey: Survey) -> Survey:
-    """Adds what a catalog keeps in `routing/`. It counts even where git ignores it."""
-    return _with_examples(survey, survey.tree.root, EXAMPLES_FILE, TAUGHT_FILE)
 
 
 def with_users_examples(survey: Survey, folder: str) -> Survey:
@@ -134,21 +136,55 @@ def _with_examples(survey: Survey, root: str, examples_file: str, taught_file: s
     )
 
 
-def _folders_to_watch(tree: Tree, listing: Listing) -> list[str]:
-    """Folders where a new entry could appear, shallowest first."""
-    own = {posixpath.dirname(file) for file in listing.places if is_skill_file(file)}
-    above = {
-        posixpath.dirname(f) if f in own else f for f in map(posixpath.dirname, listing.places)
-    }
-    folders = ["library", "plugins", "workflows", "skills"] if listing.places else tree.folders
-    return folders + [
-        folder
-        for folder in tree.folders
-        if folder in above
-        or (folder.startswith("plugins/") and folder.count("/") < 3)
-        or (
-            folder not in own
-            and posixpath.dirname(folder) not in own
-            and listing.layout.is_where_skills_live(folder)
-        )
-    ]
+def _list(tree: Tree) -> tuple[Survey, Listing]:
+    settings, problems = load_settings(tree)
+    listing = list_catalog(tree, settings)
+    problems += listing.problems
+    samples = tuple(sorted(map(printable, listing.layout.samples)))
+    survey = Survey(tree, settings, listing.places, problems, [])
+    return survey._replace(samples=samples, plugin_folders=listing.plugin_folders), listing
+
+
+def _ignore_files(tree: WorkingTree, listing: Listing) -> list[str]:
+    """The files that decide what git ignores."""
+    if not tree.repository:
+        return []
+    files = tree.repository.ignore_files()
+    for path in (*tree.files, *tree.ignored.untracked):
+        if path.endswith(".gitignore"):
+            files.append(f"{tree.root}/{path}")
+    # Adding or removing a file that matches a rule changes git's index alone. That index changes
+    # too often to be watched for nothing.
+    for path in (*tree.ignored.tracked, *tree.ignored.untracked):
+        may_count = path.lower().endswith(".md") or listing.layout.is_where_skills_live(path)
+        if may_count and listing.exclusions.admit(path) and "/." not in path:
+            return [*files, tree.repository.own_file("index")]
+    return files
+
+
+def _entry_paths(tree: Tree, listing: Listing) -> list[str]:
+    """The entries' files and each folder where another could appear, the most telling first."""
+    skills = {parent(file) for file in listing.places if is_skill_file(file)}
+    holders = set(map(parent, listing.places))
+    holders = (holders - skills) | set(map(parent, holders))
+    containers, in_skills, others = [], [], []
+    inside, closed = set(), set()
+    for folder in tree.folders:  # Each comes after its parent.
+        above, _, name = folder.rpartition("/")
+        if folder in holders:
+            containers.append(folder)
+        elif folder in skills:
+            in_skills.append(folder)
+        elif above in closed or not listing.exclusions.admit(folder):
+            closed.add(folder)
+        elif above in skills or above in inside:
+            if is_bundled(name):
+                closed.add(folder)
+            else:
+                inside.add(folder)
+                in_skills.append(folder)
+        elif listing.layout.is_where_skills_live(folder):
+            containers.append(folder)
+        else:
+            others.append(folder)
+    return [*containers, *others[:_MOST_OTHER_FOLDERS], *listing.places, *in_skills]

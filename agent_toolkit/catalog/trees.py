@@ -2,14 +2,15 @@
 
 import hashlib
 import os
+from bisect import bisect_left
+from functools import cached_property
 
-from agent_toolkit.catalog.git import Repository
-from agent_toolkit.catalog.layout import NEVER_SCANNED
+from agent_toolkit.catalog.exclusions import NEVER_SCANNED
+from agent_toolkit.catalog.git import LINK, SUBMODULE, GitError, Ignored, Repository
 from agent_toolkit.errors import UnreadableError
 from agent_toolkit.system.files import StatSignature, changed_since, settled_time, stat_signature
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
-_LINK, _SUBMODULE = "120000", "160000"
 
 
 def blob_id(data: bytes) -> str:
@@ -63,6 +64,18 @@ class Tree:
             self._signatures[absolute_path] = stat_signature(absolute_path)
         return self._signatures[absolute_path]
 
+    def below(self, folder: str) -> list[str]:
+        """The files and links in a folder, at any depth."""
+        start = bisect_left(self._sorted, f"{folder}/")
+        return self._sorted[start : bisect_left(self._sorted, f"{folder}0")]  # "0" follows "/".
+
+    def has_folder(self, path: str) -> bool:
+        return path in self.links or bool(self.below(path))
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted([*self.files, *self.links])
+
     def walk(self, start: str, ignored: set[str]) -> None:
         waiting = [start]
         for folder in waiting:
@@ -73,8 +86,9 @@ class Tree:
             except OSError:
                 self.unlistable.append(folder)
                 continue
+            prefix = folder and f"{folder}/"
             for child in children:
-                path = f"{folder}/{child.name}" if folder else child.name
+                path = prefix + child.name
                 if path in ignored or child.name in NEVER_SCANNED:
                     continue
                 if child.is_symlink():
@@ -88,7 +102,15 @@ class Tree:
 class WorkingTree(Tree):
     def __init__(self, root: str, repository: Repository | None) -> None:
         super().__init__(root)
-        self.walk("", repository.ignored() if repository else set())
+        self.repository = repository  # None also where git cannot open it.
+        self.git_failure = ""
+        self.ignored = Ignored(set(), set())
+        try:
+            if repository:
+                self.ignored = repository.ignored()
+        except GitError as error:
+            self.repository, self.git_failure = None, str(error)
+        self.walk("", self.ignored.untracked)
 
 
 class StagedTree(Tree):
@@ -96,11 +118,11 @@ class StagedTree(Tree):
         super().__init__(root)
         self._repository = repository
         self._ids: dict[str, str] = {}
-        for path, (mode, object_id) in repository.staged().items():
-            if mode == _SUBMODULE:  # Its files are staged elsewhere, so its checkout stands in.
+        for path, (mode, object_id, _) in repository.staged().items():
+            if mode == SUBMODULE:  # Its files are staged elsewhere, so its checkout stands in.
                 if os.path.isdir(f"{root}/{path}") and not os.path.islink(f"{root}/{path}"):
                     self.walk(path, set())
-            elif mode == _LINK:
+            elif mode == LINK:
                 self.links[path] = os.fsdecode(repository.read(object_id, 4096))
             else:
                 self.files.add(path)

@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Iterator
 
-from agent_toolkit.catalog.locate import catalog_root
+from agent_toolkit.catalog.locate import CATALOG, Origin, catalog_root, origin_note
 from agent_toolkit.cli.views.blocks import COPYABLE, Block, Cell, Table, styled
-from agent_toolkit.cli.views.output import progress, show, show_json
+from agent_toolkit.cli.views.output import progress, show, show_json, warn
 from agent_toolkit.generated.build import Report, build, check
 from agent_toolkit.generated.navigation import describe_counts
 from agent_toolkit.records import ERROR
@@ -15,31 +15,48 @@ _MOST_CHANGES_NAMED = 5
 _MOST_WARNINGS_ON_A_TERMINAL = 10
 
 
-def run_build(folder: str | None, staged: bool, force: bool = False, as_json: bool = False) -> int:
-    report = build(catalog_root(folder), staged, force, progress)
-    show(_problems(report, with_warnings=True), to_stderr=True)
+def run_build(
+    folder: str | None, staged: bool = False, force: bool = False, as_json: bool = False
+) -> int:
+    report = build(_root(folder), staged, force, progress)
+    show([*_errors(report), *_warnings(report)], to_stderr=True)
     if as_json:
         show_json(report.to_dict())
     else:
-        done = f"Wrote {', '.join(report.files)}" if report.files else "Nothing changed"
+        done = "Nothing changed"
+        if report.files:
+            done = f"Wrote {', '.join(report.files)}"
         summary: list[Block] = [styled(describe_counts(report.counts), "bold")]
-        show([*summary, _changes(report), styled(done, "green"), *_tally(report)])
-    return 0 if report.ok else 1
+        show(
+            [*summary, _changes(report), *_samples(report), styled(done, "green"), *_tally(report)]
+        )
+    return int(not report.ok)
 
 
-def run_check(folder: str | None, staged: bool, as_json: bool = False) -> int:
-    report = check(catalog_root(folder), staged)
-    show(_problems(report, with_warnings=False), to_stderr=True)
+def run_check(folder: str | None, staged: bool = False, as_json: bool = False) -> int:
+    report = check(_root(folder), staged)
+    show(_errors(report), to_stderr=True)
     if as_json:
         show_json(report.to_dict())
     elif report.fix:
-        title = f"Out of date{' in this commit' * staged}: {', '.join(report.files)}"
+        title = "Out of date"
+        if staged:
+            title += " in this commit"
+        heading: Block = styled(f"{title}: {', '.join(report.files)}", "bold red")
         advice: list[Block] = ["To mend it, run:", styled(f"  {report.fix}", COPYABLE)]
-        show([styled(title, "bold red"), _changes(report), *advice])
+        show([heading, _changes(report), *advice])
+    elif report.ok:
+        show([styled("The index is current.", "green")])
     else:
-        current = styled("The index is current.", "green")
-        show([current] if report.ok else _tally(report))
-    return 0 if report.ok else 1
+        show(_tally(report))
+    return int(not report.ok)
+
+
+def _root(folder: str | None) -> str:
+    root = catalog_root(folder)
+    if note := origin_note(Origin(CATALOG, root), folder):
+        warn(note)
+    return root
 
 
 def _changes(report: Report) -> Table:
@@ -51,11 +68,24 @@ def _changes(report: Report) -> Table:
     return Table(rows)
 
 
-def _problems(report: Report, with_warnings: bool) -> Iterator[Block]:
-    yield from (styled(each, "red") for each in report.problems if each.severity == ERROR)
-    warnings = [each for each in report.problems if each.severity != ERROR and with_warnings]
-    most = _MOST_WARNINGS_ON_A_TERMINAL if sys.stderr.isatty() else len(warnings)
-    yield from (styled(each, "yellow") for each in warnings[:most])
+def _samples(report: Report) -> Iterator[Block]:
+    if report.samples:
+        yield styled("Passed over as fixtures, samples or backups:", "dim")
+    for path in report.samples[:_MOST_CHANGES_NAMED]:
+        yield styled(f"  {path}", "dim")
+    if rest := report.samples[_MOST_CHANGES_NAMED:]:
+        yield styled(f"  {len(rest):,} more; --json lists them all", "dim")
+
+
+def _errors(report: Report) -> list[Block]:
+    return [styled(problem, "red") for problem in report.problems if problem.severity == ERROR]
+
+
+def _warnings(report: Report) -> list[Block]:
+    warnings = [problem for problem in report.problems if problem.severity != ERROR]
+    if sys.stderr.isatty():
+        warnings = warnings[:_MOST_WARNINGS_ON_A_TERMINAL]
+    return [styled(problem, "yellow") for problem in warnings]
 
 
 def _tally(report: Report) -> Iterator[Block]:

@@ -10,13 +10,19 @@ from agent_toolkit.system.program import typed_command
 def mending_command(root: str, staged_in: Repository | None, stale: list[str], force: bool) -> str:
     # Git runs a hook at the top of the repository, wherever the user is.
     is_here = root == os.path.realpath(os.curdir) and not os.environ.get("GIT_PREFIX")
-    place = [] if is_here else ["-C", root]
-    build = [*typed_command(), "build-index", *place, *(["--force"] if force else [])]
+    place = []
+    if not is_here:
+        place = ["-C", root]
+    build = [*typed_command(), "build-index", *place]
+    if force:
+        build.append("--force")
     if not staged_in:
         return shlex.join(build)
     add = ["git", *place, "add"]
-    is_ignored = not staged_in.ignored().isdisjoint(stale)
-    steps = [[*build, "--staged"], [*add, *(["-f"] if is_ignored else []), *stale]]
+    add_stale = [*add, *stale]
+    if not staged_in.ignored().untracked.isdisjoint(stale):
+        add_stale = [*add, "-f", *stale]
+    steps = [[*build, "--staged"], add_stale]
     afterwards = ""
     # `commit -a` and `commit PATH` stage into a file that is gone once the commit has failed.
     if staged_in.index_name == "index.lock":

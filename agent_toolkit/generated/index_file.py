@@ -2,11 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from agent_toolkit.catalog.index_reader import SECTIONS
-from agent_toolkit.records import AGENT, INSTALLED, LIBRARY, SKILL, WORKFLOW, Entry, Json
+from agent_toolkit.records import AGENT, COMMAND, INSTALLED, LIBRARY, SKILL, WORKFLOW, Entry, Json
 from agent_toolkit.settings import Settings
 from agent_toolkit.text.display import shorten
 
@@ -26,7 +26,7 @@ encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 def count_entries(entries: list[Entry]) -> Json:
     kinds = Counter(entry.kind for entry in entries)
     tiers = Counter(entry.tier for entry in entries if entry.kind == SKILL)
-    return {
+    counts = {
         "installed": tiers[INSTALLED],
         "library": tiers[LIBRARY],
         "skills_total": kinds[SKILL],
@@ -34,28 +34,48 @@ def count_entries(entries: list[Entry]) -> Json:
         "workflows": kinds[WORKFLOW],
         "categories": len({entry.category for entry in entries if entry.kind == SKILL}),
     }
+    if kinds[COMMAND]:
+        counts["commands"] = kinds[COMMAND]
+    return counts
 
 
 def render_index(entries: list[Entry], settings: Settings) -> str:
     """The index, with a null stamp."""
+    most = _LONG_DESCRIPTION
+    if len(entries) > _SMALL_CATALOG:
+        most = _SHORT_DESCRIPTION
     skills = [entry for entry in entries if entry.kind == SKILL]
-    most = _LONG_DESCRIPTION if len(entries) <= _SMALL_CATALOG else _SHORT_DESCRIPTION
     lists: dict[str, Iterable[Any]] = {
         "tag_vocabulary": sorted({tag for skill in skills for tag in skill.tags}),
         "categories": _categories(skills),
     }
     for section, kind in SECTIONS.items():
-        lists[section] = [_record(e, most, settings) for e in entries if e.kind == kind]
-    head = {"schemaVersion": SCHEMA_VERSION, "generated_at": None, "how_to_use": HOW_TO_USE}
-    return render_lines(head | {"counts": count_entries(entries)}, lists)
+        records = [_record(entry, most, settings) for entry in entries if entry.kind == kind]
+        if records or kind != COMMAND:
+            lists[section] = records
+    head = {
+        "schemaVersion": SCHEMA_VERSION,
+        "generated_at": None,
+        "how_to_use": HOW_TO_USE,
+        "counts": count_entries(entries),
+    }
+    return render_lines(head, lists, spaced=SECTIONS)
 
 
-def render_lines(head: Json, lists: dict[str, Iterable[Any]]) -> str:
-    """A JSON object with one item of each list on a line, so that diffs are small."""
+def render_lines(head: Json, lists: dict[str, Iterable[Any]], spaced: Container[str] = ()) -> str:
+    """A JSON object with one item of each list on a line, so that diffs are small.
+
+    The lists in `spaced` get blank lines, without which git cannot merge edits to neighbours.
+    """
     parts = [f"{encode(key)}: {encode(value)}" for key, value in head.items()]
     for key, items in lists.items():
-        lines = ",\n".join(map(encode, items))
-        parts.append(f"{encode(key)}: [\n{lines}\n]" if lines else f"{encode(key)}: []")
+        separator = ",\n"
+        if key in spaced:
+            separator = ",\n\n"
+        if lines := separator.join(map(encode, items)):
+            parts.append(f"{encode(key)}: [\n{lines}\n]")
+        else:
+            parts.append(f"{encode(key)}: []")
     text = "{\n" + ",\n".join(parts) + "\n}\n"
     # Some editors and `splitlines` take these for line ends.
     return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")

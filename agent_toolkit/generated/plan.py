@@ -18,6 +18,7 @@ NAVIGATION_FILE = "NAVIGATION.md"
 GENERATED_FILES = (INDEX_FILE, NAVIGATION_FILE, REGISTRY_FILE, TABLE_FILE)
 
 _MAX_GENERATED_BYTES = 256 * 1024 * 1024
+_DIGEST = re.compile(rb',"digest":"\w*"\}')
 _STAMP = re.compile(rb'(?m)^"generated_at": (?:null|"[^"\n]*"),$')
 
 
@@ -25,8 +26,16 @@ def with_stamp(index: bytes, stamp: str | None) -> bytes:
     return _STAMP.sub(b'"generated_at": %b,' % encode(stamp).encode(), index, count=1)
 
 
+def kept_stamp(old: bytes, new: bytes) -> bytes | None:
+    """The new index under the old one's stamp, if they differ only in their digests."""
+    stamp = _STAMP.search(old)
+    if not stamp or _DIGEST.sub(b"", with_stamp(old, None)) != _DIGEST.sub(b"", new):
+        return None
+    return _STAMP.sub(lambda _: stamp[0], new, count=1)
+
+
 class Existing:
-    """The generated files as a tree has them, with line ends levelled."""
+    """The generated files as a tree has them, with plain line ends."""
 
     def __init__(self, tree: Tree, paths: list[str]) -> None:
         self.contents: dict[str, bytes] = {}
@@ -53,8 +62,9 @@ class Existing:
             return looks_like_index(head)
         if path == TABLE_FILE:  # A CSV file has no room for a marker.
             return self.is_generated(REGISTRY_FILE)
-        marker = navigation.MARKER if path == NAVIGATION_FILE else registry.MARKER
-        return marker.encode() in head
+        if path == NAVIGATION_FILE:
+            return navigation.MARKER.encode() in head
+        return registry.MARKER.encode() in head
 
     def digests(self) -> dict[str, str]:
         """Each indexed path with its digest; none if the index is damaged."""
@@ -63,6 +73,7 @@ class Existing:
 
 class Plan:
     def __init__(self, survey: Survey, entries: list[Entry], problems: list[Problem]) -> None:
+        self.survey = survey
         self.root = survey.tree.root
         self.entries = sorted(entries, key=lambda entry: entry.tie_order)
         texts, registry_problems = registry.render_registry(self.entries, survey)

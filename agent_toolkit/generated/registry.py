@@ -12,6 +12,7 @@ from agent_toolkit.hosts.servers import declared_servers
 from agent_toolkit.records import WARNING, Entry, Json, Problem
 from agent_toolkit.system import jsonc
 from agent_toolkit.system.files import decode
+from agent_toolkit.text.display import one_line
 
 REGISTRY_FILE = "routing/registry/registry.json"
 TABLE_FILE = "routing/registry/skill-to-mcp.csv"
@@ -64,13 +65,25 @@ def read_declarations(
 
 def _declared_in(survey: Survey) -> tuple[set[str], list[Problem]]:
     """The repository's own .mcp.json files are at its top, and at the top of each plugin."""
-    paths = [p for p in survey.tree.files if re.fullmatch(r"(plugins/[^/]+/)?\.mcp\.json", p)]
+    paths = []
+    for path in survey.tree.files:
+        if path.endswith(".mcp.json") and _is_at_a_top(path, survey):
+            paths.append(path)
     declarations, problems = read_declarations(survey.tree, sorted(paths))
     names = {name for _, each in declarations.values() for name in declared_servers(each)}
     return {name.lower() for name in names}, problems
 
 
+def _is_at_a_top(path: str, survey: Survey) -> bool:
+    folder, _, name = path.rpartition("/")
+    if name != ".mcp.json":
+        return False
+    return folder in ("", *survey.plugin_folders) or bool(re.fullmatch("plugins/[^/]+", folder))
+
+
 def _cell(value: object) -> str:
     """Spreadsheets run a cell that starts like a formula, unless a quote comes first."""
-    text = " ".join(str(value).split())
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    text = one_line(str(value))
+    if text.startswith(("=", "+", "-", "@")):
+        return f"'{text}"
+    return text

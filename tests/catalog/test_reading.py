@@ -202,3 +202,45 @@ def test_links(root, tmp_path, staged):
     assert list(paths(root)) == ["library/linked/SKILL.md", "library/real/SKILL.md"]
     reported = [problem.path.removeprefix("library/") for problem in report.problems]
     assert reported == ["absolute", "dangling", "loop", "out", "up"]
+
+
+def test_windows_1252_is_read_with_the_right_letters_and_a_warning(root):
+    text = CLEAN + "Don’t burn it.\n"
+    clean, _ = read(root, text)
+    record, report = read(root, text.encode("cp1252"))
+    assert (record, report.ok) == (clean, True)
+    assert [(p.rule, p.line) for p in report.problems] == [("encoding", 3)]
+    assert Catalog(root).read("brew") == text
+
+
+@pytest.mark.parametrize(
+    ("typed", "description", "line"),
+    [
+        ("Posts it\n  to the #coffee channel.", "Posts it to the #coffee channel.", 3),
+        ("\n  Posts it to\n  #coffee daily.", "Posts it to #coffee daily.", 3),
+        ("Posts it\n  in C # every day.", "Posts it in C", 4),
+    ],
+)
+def test_a_hash_that_cuts_a_description_is_reported(root, typed, description, line):
+    record, report = read(root, CLEAN.replace("Brühe Kaffee.", typed))
+    assert record["description"] == description
+    assert [(p.line, "#" in p.cause) for p in report.problems] == [(line, True)]
+
+
+@pytest.mark.parametrize("typed", ['"To #coffee."', ">\n  To #coffee.", "In C#.\n# A comment."])
+def test_a_hash_that_cuts_nothing_is_not(root, typed):
+    assert read(root, CLEAN.replace("Brühe Kaffee.", typed))[1].problems == []
+
+
+@pytest.mark.parametrize(
+    "labelled",
+    [
+        "**Name:** brew\n\n**Description:** Brews\ncoffee.",
+        "- **Name**: brew\n- **Description**: Brews coffee.\n- **Version**: 2",
+        "By us.\n\nDescription: Brews coffee.\nAuthor: someone",
+        "By us.\n\n## Description\n\nBrews coffee.\n\n## Steps",
+    ],
+)
+def test_a_labelled_description_without_frontmatter(root, labelled):
+    record, _ = read(root, f"# Brew\n\n{labelled}\n\nGrind.\n")
+    assert record["description"] == "Brews coffee."

@@ -2,6 +2,9 @@ import pytest
 from helpers import assert_one_line_error, decide, index_of, skill, toolkit, write
 
 from agent_toolkit import build_index
+from agent_toolkit.catalog.locate import origin_for_reading
+from agent_toolkit.deciding.options import Options
+from agent_toolkit.router import Router
 
 
 @pytest.mark.parametrize(
@@ -49,3 +52,14 @@ def test_a_change_of_settings_counts_at_once(catalog):
 def test_the_users_settings_are_checked_too(catalog, home):
     write(home / ".config/agent-toolkit/settings.json", {"modle": "x"})
     assert_one_line_error(toolkit("route", "docker"), "settings.json", "`modle`")
+
+
+@pytest.mark.parametrize("bad", ['regex = "a"\nskill = "b"', 'contains_any = ["a"]', "skill = 3"])
+def test_a_bad_rule_stops_a_person_and_costs_an_agent_only_itself(catalog, bad):
+    good = 'contains_any = ["whales"]\nskill = "dockerize"'
+    write(catalog / "toolkit.toml", f"[[rules]]\n{good}\n[[rules]]\n{bad}\n[[rules]]\n{good}")
+    assert_one_line_error(toolkit("route", "postgres"), "toolkit.toml:", "`rules.")
+    router = Router(origin_for_reading())
+    assert router.route("whales", Options(for_agent=True)).choice.id == "dockerize"
+    assert router.route("slow postgres query", Options(for_agent=True)).choice.id == "tune-sql"
+    assert router.notice.startswith(("toolkit.toml:4:", "toolkit.toml:5:"))

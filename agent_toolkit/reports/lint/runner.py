@@ -31,6 +31,8 @@ RULES = (
         "name-folder",
         "guessed",
         "encoding",
+        "rules",
+        "manifest",
         "examples",
         "mcp-declaration",
         "outside-tiers",
