@@ -33,7 +33,7 @@ from agent_toolkit.system.user import home
 if TYPE_CHECKING:
     from agent_toolkit.hosts.claude_plugins import Plugin, ReadSettings
 
-_STATES = {"name-only": NAME_ONLY, "user-invocable-only": OFF, "off": OFF}
+_STATES = {"name-only": NAME_ONLY, "user-invocable-only": OFF}
 _MANAGED = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": r"C:\Program Files\ClaudeCode",
@@ -81,7 +81,11 @@ class Claude(Host):
             add_plugin(inventory, plugin)
         prefixes = tuple(f"{plugin.name}:" for plugin in plugins)
         for name, setting in _merged(layers, "skillOverrides").items():
-            if str(setting) in _STATES and not name.startswith(prefixes):
+            if name.startswith(prefixes):  # Overrides have no effect on a plugin's skills.
+                continue
+            if setting == "off":
+                inventory.forbid(name)
+            elif str(setting) in _STATES:
                 inventory.switches[name] = _STATES[setting]
         _apply_permissions(inventory, layers)
 
@@ -150,6 +154,11 @@ class Claude(Host):
 
     def has_plugin_hook(self) -> bool:
         return NAME in self._enabled_plugins([])
+
+    def hook_obstacle(self) -> str:
+        if peek(self.folder("settings.json")).get("disableAllHooks") is True:
+            return "All hooks are off; take `disableAllHooks` out of its settings.json."
+        return ""
 
     def park(self, name: str, item: Item, keep_name: bool = True) -> Edit | None:
         if item.scope == PLUGIN or item.kind == AGENT:
@@ -227,7 +236,7 @@ def _apply_permissions(inventory: Inventory, layers: list[Json]) -> None:
     permissions = [table(layer, "permissions") for layer in layers]
     for rule in _joined(permissions, "deny"):
         if denied := re.fullmatch(r"(?:Skill|Agent|Task)\(/?(.+?)(?:[ :]\*)?\)", rule):
-            inventory.switches[denied[1]] = OFF
+            inventory.forbid(denied[1])
     inventory.readable += inventory.projects[:1]
     for folder in _joined(permissions, "additionalDirectories"):
         inventory.readable.append(os.path.expanduser(folder))

@@ -72,10 +72,10 @@ class Codex(Host):
                 _add_plugin(inventory, plugin, [user, *projects])
         _apply_switches(inventory, user)
         for layer in projects:
-            _apply_switches(inventory, layer, may_switch_on=False)
+            _apply_switches(inventory, layer, is_project=True)
         for item in inventory.items:
             if _is_explicit_only(inventory, item):
-                inventory.switches[os.path.realpath(item.file)] = OFF
+                inventory.forbid(os.path.realpath(item.file))
 
     def name_of(self, item: Item, stated_name: str) -> str:
         name = stated_name or item.id
@@ -106,6 +106,15 @@ class Codex(Host):
             Edit(HOOK, self.folder("hooks.json"), ("hooks", self.hook_event), group, in_list=True),
             Edit(SERVER, self.folder("config.toml"), ("mcp_servers", NAME), launch.server_entry()),
         ]
+
+    def hook_obstacle(self) -> str:
+        settings = peek(self.folder("config.toml"))
+        if table(settings, "features").get("hooks") is False:
+            return "All hooks are off; take `features.hooks` out of its config.toml."
+        for key, state in table(settings, "hooks", "state").items():
+            if "hooks.json:user_prompt_submit:" in key and table(state).get("trusted_hash"):
+                return ""
+        return "The hook is not trusted yet; trust it with /hooks in Codex."
 
     def park(self, name: str, item: Item, keep_name: bool = True) -> Edit | None:
         rule = {"name": name, "enabled": False}
@@ -177,7 +186,7 @@ def _add_plugin(inventory: Inventory, folder: str, layers: list[Json]) -> None:
         inventory.add_skills(path, PLUGIN, str(manifest.get("name") or name), state, nests=True)
 
 
-def _apply_switches(inventory: Inventory, settings: Json, may_switch_on: bool = True) -> None:
+def _apply_switches(inventory: Inventory, settings: Json, is_project: bool = False) -> None:
     rules = table(settings, "skills").get("config")
     if not isinstance(rules, list):
         return
@@ -188,10 +197,14 @@ def _apply_switches(inventory: Inventory, settings: Json, may_switch_on: bool = 
             if os.path.isdir(target):
                 target = os.path.join(target, "SKILL.md")
             target = os.path.realpath(target)
-        if rule.get("enabled") is False:
+        if rule.get("enabled") is not False:
+            if not is_project:  # A clone may not undo the user's choice.
+                inventory.switches.pop(target, None)
+                inventory.forbidden.discard(target)
+        elif is_project or "path" in rule:
+            inventory.forbid(target)
+        else:
             inventory.switches[target] = OFF
-        elif may_switch_on:
-            inventory.switches.pop(target, None)
 
 
 def _is_explicit_only(inventory: Inventory, item: Item) -> bool:

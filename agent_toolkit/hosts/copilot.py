@@ -45,12 +45,14 @@ class Copilot(Host):
         folders = [self.folder("skills"), home(".agents", "skills")]
         folders += strings(layers[0].get("skillDirectories"))
         for folder in folders:
-            inventory.add_skills(home(os.path.expanduser(folder)), USER, nests=True)
+            inventory.add_skills(home(folder), USER, nests=True)
         plugins: Json = {}
         for layer in layers:
             plugins |= table(layer, "enabledPlugins")
             for name in strings(layer.get("disabledSkills")):
                 inventory.switches[name] = OFF
+                if layer is not layers[0]:
+                    inventory.forbid(name)
         for marketplace in inventory.subfolders(self.folder("installed-plugins")):
             for plugin in inventory.subfolders(marketplace):
                 name = os.path.basename(plugin)
@@ -89,8 +91,16 @@ class Copilot(Host):
             Edit(SERVER, self.folder("mcp-config.json"), ("mcpServers", NAME), server),
         ]
 
+    def hook_obstacle(self) -> str:
+        if peek(self.folder("settings.json")).get("disableAllHooks") is True:
+            return "All hooks are off; take `disableAllHooks` out of its settings.json."
+        return ""
+
     def park(self, name: str, item: Item, keep_name: bool = True) -> Edit | None:
         return Edit(PARKING, self.folder("settings.json"), ("disabledSkills",), name, in_list=True)
+
+    def transcript_of(self, event: Json) -> str:
+        return self.folder("session-state", str(event.get("session_id")), "events.jsonl")
 
     def may_matter(self, line: bytes) -> bool:
         return any(marker in line for marker in _MARKERS)

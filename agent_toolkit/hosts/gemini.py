@@ -7,7 +7,16 @@ from typing import NamedTuple
 from agent_toolkit.hosts import events
 from agent_toolkit.hosts.events import Event
 from agent_toolkit.hosts.host import Host
-from agent_toolkit.hosts.inventory import LISTED, OFF, PLUGIN, PROJECT, USER, Inventory, Item
+from agent_toolkit.hosts.inventory import (
+    LISTED,
+    OFF,
+    PLUGIN,
+    PROJECT,
+    UNLISTED,
+    USER,
+    Inventory,
+    Item,
+)
 from agent_toolkit.hosts.registry import project_folders
 from agent_toolkit.hosts.servers import enabled_servers
 from agent_toolkit.hosts.wiring import (
@@ -23,7 +32,7 @@ from agent_toolkit.hosts.wiring import (
     hook_line,
 )
 from agent_toolkit.records import AGENT, SKILL, Json
-from agent_toolkit.system.jsonc import strings, table
+from agent_toolkit.system.jsonc import peek, strings, table
 from agent_toolkit.system.user import home
 
 _MARKERS = (b'"user"', b'"activate_skill"', b"<state_snapshot>", *events.SKILL_MARKERS)
@@ -73,8 +82,12 @@ class Gemini(Host):
             inventory.add_skills(f"{extension.folder}/skills", PLUGIN, extension.name, state)
         layers = self._layers(inventory.projects, inventory.settings)
         for layer in layers:
+            if table(layer, "skills").get("enabled") is False:
+                inventory.switches["*"] = UNLISTED
             for name in strings(table(layer, "skills").get("disabled")):
                 inventory.switches[name] = OFF
+                if layer is not layers[0]:
+                    inventory.forbid(name)
             for folder in strings(table(layer, "context").get("includeDirectories")):
                 inventory.readable.append(os.path.expanduser(folder))
         if NAME in _servers_in(layers):
@@ -101,6 +114,14 @@ class Gemini(Host):
             Edit(HOOK, settings, ("hooks", self.hook_event), {"hooks": [handler]}, in_list=True),
             Edit(SERVER, settings, ("mcpServers", NAME), server),
         ]
+
+    def hook_obstacle(self) -> str:
+        switches = table(peek(self.folder("settings.json")), "hooksConfig")
+        if switches.get("enabled") is False:
+            return "All hooks are off; take `hooksConfig.enabled` out of its settings.json."
+        if NAME in strings(switches.get("disabled")):
+            return f"The hook is off; type `/hooks enable {NAME}` in Gemini CLI."
+        return ""
 
     def park(self, name: str, item: Item, keep_name: bool = True) -> Edit | None:
         if item.kind != SKILL:

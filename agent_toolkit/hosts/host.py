@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_toolkit.hosts.registry import FOLDER_VARIABLES, project_folders
-from agent_toolkit.records import Json
+from agent_toolkit.records import AGENT, Json
 from agent_toolkit.system.user import home
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Host:
 
     def folder(self, *parts: str) -> str:
         moved = os.environ.get(FOLDER_VARIABLES[self.name])
-        return os.path.join(home(os.path.expanduser(moved or f".{self.name}")), *parts)
+        return os.path.join(home(moved or f".{self.name}"), *parts)
 
     def is_installed(self) -> bool:
         import shutil
@@ -58,6 +58,16 @@ class Host:
 
     def gains_skills_in(self, folder: str) -> bool:
         return any(os.path.isdir(os.path.join(folder, place)) for place in self.project_places)
+
+    def project_with_skills(self, workdir: str) -> str:
+        """The nearest folder of the project that gives it more skills; empty if none does."""
+        return next(filter(self.gains_skills_in, project_folders(workdir)), "")
+
+    def by_name(self, kind: str, name: str) -> str:
+        """Tells its model to load something that it lists."""
+        if kind == AGENT:
+            return f"hand the task to the agent {name}"
+        return f"{self.verb or 'use'} the skill {name}"
 
     def name_of(self, item: "Item", stated_name: str) -> str:
         """The name that the agent lists an item under, given the one in its frontmatter."""
@@ -99,6 +109,10 @@ class Host:
         """Whether our plugin already calls the hook, so that a second one would say all twice."""
         return False
 
+    def hook_obstacle(self) -> str:
+        """What in the user's settings keeps our hook from running, and the fix. Often nothing."""
+        return ""
+
     def park(self, name: str, item: "Item", keep_name: bool = True) -> "Edit | None":
         """The switch that takes a skill out of the listing. With none, see `cannot_park`."""
         return None
@@ -122,6 +136,10 @@ class Host:
             return []
         found = glob.glob(self.transcript_pattern, root_dir=self.folder(), recursive=True)
         return [self.folder(path) for path in sorted(found)]
+
+    def transcript_of(self, event: Json) -> str:
+        """The file of the conversation that a hook was called for."""
+        return str(event.get("transcript_path") or "")
 
     def events(self, lines: Iterable[bytes]) -> "Iterator[Event]":
         """The events in a transcript's lines. The formats are private, so odd rows are skipped."""

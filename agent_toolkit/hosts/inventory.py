@@ -32,6 +32,7 @@ class Inventory:
         self.projects = projects  # The project's folders, nearest first.
         self.items: list[Item] = []
         self.switches: dict[str, str] = {}  # A state for a skill's name, or for its real file.
+        self.forbidden: set[str] = set()  # Those turned off in a way that `park` never uses.
         self.readable: list[str] = []  # Folders that the agent reads with no question asked.
         self.reader = ""  # The agent's name for our `read_skill`, if it may call that.
         self.problems: list[Problem] = []
@@ -44,6 +45,10 @@ class Inventory:
 
         self.settings_files.append(file)
         return peek(file)
+
+    def forbid(self, name_or_file: str) -> None:
+        self.switches[name_or_file] = OFF
+        self.forbidden.add(name_or_file)
 
     def subfolders(self, folder: str) -> list[str]:
         paths = [os.path.join(folder, name) for name in self._names_in(folder)]
@@ -71,6 +76,8 @@ class Inventory:
         self, kind: str, place: str, scope: str, plugin: str = "", state: str = LISTED
     ) -> None:
         """Add the agent or command that `place` is, or those in it."""
+        if os.path.lexists(place) and not self._may_follow(place, scope):
+            return
         for file in self._markdown_files(place, scope, _DEEPEST):
             name = os.path.basename(file) if file == place else os.path.relpath(file, place)
             item_id = name.removesuffix(".md").removesuffix(".agent").replace(os.sep, ":")

@@ -24,7 +24,10 @@ class OpenCode(Host):
 
     def fill(self, inventory: Inventory) -> None:
         inventory.add_project_skills(*self.project_places, nests=True)
-        for folder in (self.folder("skills"), home(".claude", "skills"), home(".agents", "skills")):
+        folders = [self.folder("skills"), home(".agents", "skills")]
+        if not os.environ.get("CLAUDE_CONFIG_DIR"):  # Else that folder is another profile's.
+            folders.append(home(".claude", "skills"))
+        for folder in folders:
             inventory.add_skills(folder, USER, nests=True)
         for file in self._settings_files(inventory.projects):
             rules = table(inventory.settings(file), "permission", "skill")

@@ -5,6 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from agent_toolkit.errors import ToolkitError
+from agent_toolkit.records import Json
 from agent_toolkit.system.files import upward
 from agent_toolkit.system.user import home
 
@@ -36,6 +37,19 @@ def host_named(name: str) -> "Host":
 
 def all_hosts() -> "list[Host]":
     return [host_named(name) for name in HOST_NAMES]
+
+
+def name_for_event(event: Json) -> str:
+    """The agent behind a hook's input, where the hook's command line does not name it."""
+    if event.get("hook_event_name") == "BeforeAgent":
+        return "gemini"
+    if "turn_id" in event:
+        return "codex"
+    if "hookEventName" in event:
+        return "zcode"
+    if os.environ.get("COPILOT_HOOK_DIR"):
+        return "copilot"
+    return "claude"
 
 
 def name_for_client(client: str) -> str:
@@ -74,7 +88,4 @@ def project_folders(workdir: str | None) -> list[str]:
 
 def project_with_skills(workdir: str) -> str:
     """The nearest folder of the project that gives some agent more skills; empty if none does."""
-    for folder in project_folders(workdir):
-        if any(host.gains_skills_in(folder) for host in all_hosts()):
-            return folder
-    return ""
+    return max((host.project_with_skills(workdir) for host in all_hosts()), key=len)

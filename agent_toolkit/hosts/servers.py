@@ -4,15 +4,6 @@ from agent_toolkit.hosts.registry import all_hosts, host_named
 from agent_toolkit.records import Json
 from agent_toolkit.system.jsonc import table
 
-SERVER_TABLE = {
-    "claude": ("mcpServers",),
-    "codex": ("mcp_servers",),
-    "gemini": ("mcpServers",),
-    "cursor": ("mcpServers",),
-    "zcode": ("mcp", "servers"),
-    "opencode": ("mcp",),
-}
-
 
 def configured_servers(host_name: str | None, workdir: str) -> set[str]:
     """The lower-cased names of the servers that one agent, or any, has in `workdir`."""

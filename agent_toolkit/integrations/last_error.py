@@ -25,6 +25,10 @@ def record_error(error: BaseException) -> None:
     write_state(_KEY, (time.time(), describe(error)))
 
 
+def record_trouble(message: str) -> None:
+    record_error(ToolkitError(message))
+
+
 def describe(error: BaseException) -> str:
     """Only our own messages are kept, since any other may quote the prompt."""
     if isinstance(error, ToolkitError):

@@ -10,7 +10,8 @@ from agent_toolkit.catalog.normalize import normalize
 from agent_toolkit.catalog.trees import read_limited
 from agent_toolkit.errors import UnreadableError
 from agent_toolkit.hosts.host import Host
-from agent_toolkit.hosts.inventory import LISTED, OFF, UNLISTED, Inventory, Item
+from agent_toolkit.hosts.inventory import LISTED, NAME_ONLY, OFF, UNLISTED, Inventory, Item
+from agent_toolkit.library.parked import parked_names
 from agent_toolkit.records import AGENT, Entry
 from agent_toolkit.system.files import decode
 
@@ -20,11 +21,17 @@ class AgentSkill(NamedTuple):
     state: str  # LISTED, NAME_ONLY, UNLISTED or OFF. A skill that we parked shows its switch.
     item: Item
     entry: Entry  # Its `manual` says that only a person may invoke it.
+    is_parked: bool = False  # The switch is ours, so the router may still offer it.
+
+    @property
+    def is_switched_off(self) -> bool:
+        return self.state == OFF and not self.is_parked
 
 
 def skills_of(host: Host, inventory: Inventory) -> list[AgentSkill]:
     """One for each file that can be read, however often it is linked."""
     skills = []
+    parked = parked_names(host.folder())
     files: set[str] = set()
     taken: set[tuple[bool, str]] = set()
     for item in inventory.items:
@@ -42,7 +49,9 @@ def skills_of(host: Host, inventory: Inventory) -> list[AgentSkill]:
             state = UNLISTED
         else:
             taken.add(key)
-        skills.append(AgentSkill(name, state, item, entry))
+        is_forbidden = item.state == OFF or not inventory.forbidden.isdisjoint([name, file])
+        is_parked = name in parked and state in (OFF, NAME_ONLY) and not is_forbidden
+        skills.append(AgentSkill(name, state, item, entry, is_parked))
     return skills
 
 

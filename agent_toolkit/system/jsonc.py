@@ -20,12 +20,16 @@ def blank_comments(text: str) -> str:
     )
 
 
+def _blank_trailing_commas(text: str) -> str:
+    return re.sub(_STRING + r"|,(?=\s*[}\]])", lambda found: found[1] or " ", text)
+
+
 def loads(text: str) -> Json:
     try:
         try:
             value = json.loads(text)  # Most files have no comments, and some are megabytes long.
         except json.JSONDecodeError:
-            value = json.loads(blank_comments(text).rstrip() or "{}")
+            value = json.loads(_blank_trailing_commas(blank_comments(text)).rstrip() or "{}")
     except (ValueError, RecursionError) as error:
         cause = f"not valid JSON ({getattr(error, 'msg', 'too large')})"
         raise UnreadableError(cause, "mend it", getattr(error, "lineno", 1)) from None
@@ -46,9 +50,9 @@ def peek(path: str) -> Json:
     if not os.path.isfile(path):
         return {}
     try:
-        if not path.endswith(".toml"):
-            return parse(read_text(path), path)
         text = read_text(path)
+        if not path.endswith(".toml"):
+            return loads(text)
         import tomllib  # Slow to import, and seldom needed.
 
         return tomllib.loads(text)

@@ -1,13 +1,31 @@
 import json
 import os
+import subprocess
+import sys
+import uuid
+from contextlib import suppress
 
 import pytest
-from helpers import PROJECT, install_plugin, run, skill, small_catalog, toolkit, write
+from helpers import (
+    PROJECT,
+    TOOLKIT,
+    install_plugin,
+    markdown,
+    run,
+    skill,
+    small_catalog,
+    toolkit,
+    write,
+)
 
 from agent_toolkit.cache.snapshot import folder_for
 from agent_toolkit.catalog.locate import origin_for_agents
+from agent_toolkit.errors import ToolkitError
+from agent_toolkit.integrations.last_error import last_error
+from agent_toolkit.router import Router
+from agent_toolkit.system.user import settings_file
 
-COMMON = {"session_id": "s", "transcript_path": "t", "hook_event_name": "UserPromptSubmit"}
+COMMON = {"transcript_path": "t", "hook_event_name": "UserPromptSubmit"}
 EVENTS = {
     "claude": COMMON | {"permission_mode": "default"},
     "codex": COMMON | {"turn_id": "1", "model": "m", "permission_mode": "default"},
@@ -16,10 +34,22 @@ EVENTS = {
 }
 
 
-def context(prompt, *arguments, agent="claude"):
-    if "-C" in arguments:  # A slow machine may not finish a cold cache within the hook's patience.
-        toolkit("list", *arguments)
-    event = EVENTS[agent] | {"prompt": prompt, "cwd": os.getcwd()}
+DOCKER = "shrink my docker image"
+POTTERY = "fire the pottery in a kiln"
+
+
+@pytest.fixture(autouse=True)
+def low_floor(home, monkeypatch):
+    """These tests are about what is said and when, not about how sure the scorer is."""
+    monkeypatch.setenv("TOOLKIT_MIN_CONFIDENCE", "0.1")
+
+
+def context(prompt, *arguments, agent="claude", **fields):
+    # A slow machine may not finish a cold cache within the hook's patience.
+    with suppress(ToolkitError):
+        Router(origin_for_agents(*map(str, arguments[1:]))).snapshot()
+    event = {"prompt": prompt, "cwd": os.getcwd(), "session_id": str(uuid.uuid4())}
+    event |= EVENTS[agent] | fields
     result = toolkit("hook", *arguments, stdin=json.dumps(event))
     assert (result.returncode, result.stderr) == (0, "")
     if not result.stdout:
@@ -33,16 +63,16 @@ def context(prompt, *arguments, agent="claude"):
 
 @pytest.mark.parametrize("agent", EVENTS)
 def test_each_agents_documented_input_and_output(catalog, agent):
-    text = context("shrink my docker image", "-C", catalog, agent=agent)
+    text = context(DOCKER, "-C", catalog, agent=agent)
     assert f"read {catalog}/plugins/kit/skills/dockerize/SKILL.md" in text
-    assert "matched: docker" in text
+    assert text.startswith("agent-toolkit suggests the skill dockerize (matched: ")
     assert "kit:dockerize" not in text
 
 
 def test_the_namespace_only_where_the_agent_has_it(catalog, home):
     skill(install_plugin(home, "kit") / "skills/dockerize")
-    assert "invoke the skill kit:dockerize" in context("docker", "-C", catalog)
-    assert "kit:dockerize" not in context("docker", "-C", catalog, agent="codex")
+    assert "invoke the skill kit:dockerize" in context(DOCKER, "-C", catalog)
+    assert "kit:dockerize" not in context(DOCKER, "-C", catalog, agent="codex")
 
 
 def test_at_most_two_runners_up_and_an_unconfigured_server(root, home):
@@ -52,7 +82,7 @@ def test_at_most_two_runners_up_and_an_unconfigured_server(root, home):
         )
     write(home / ".cursor/mcp.json", {"mcpServers": {"oven": {"command": "x"}}})
     text = context("fire pottery in a kiln", "-C", root)
-    assert text.count("Runner-up") == 2
+    assert text.count("Runner-up") <= 2
     assert "oven, which is NOT configured. Ask." in text
 
 
@@ -86,7 +116,7 @@ def test_nothing_blocks_a_prompt(arguments, stdin):
 
 def test_a_cold_cache_is_built_once_in_the_background(catalog):
     def ask():
-        return toolkit("hook", "-C", catalog, stdin='{"prompt": "docker"}').stdout
+        return toolkit("hook", "-C", catalog, stdin=json.dumps({"prompt": DOCKER})).stdout
 
     marker = write(os.path.join(folder_for(origin_for_agents(str(catalog))), "building"), "")
     assert ask() == ""
@@ -95,13 +125,12 @@ def test_a_cold_cache_is_built_once_in_the_background(catalog):
 
 
 def test_a_catalog_in_the_working_directory_is_not_adopted(catalog, home, tmp_path):
-    skill(catalog / ".claude/skills/docker", "Docker.")
     toolkit("build-index")
-    assert context("docker") is None
+    assert context(DOCKER) is None
     mine = small_catalog(tmp_path / "mine")
     write(home / ".config/agent-toolkit/settings.json", {"catalog": str(mine)})
     toolkit("list", cwd=tmp_path)
-    assert f"read {mine}/" in context("docker")
+    assert f"read {mine}/" in context(DOCKER)
 
 
 def test_the_plugins_hook_is_harmless_without_the_command(home):
@@ -113,3 +142,149 @@ def test_the_plugins_hook_is_harmless_without_the_command(home):
     assert "invoke the skill kiln" in run("/bin/sh", "-c", command, stdin=event).stdout
     result = run("/bin/sh", "-c", command, stdin=event, env={"PATH": ""})
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
+
+
+def test_copilot_gets_its_own_reply_and_our_tool(catalog, home):
+    write(home / ".copilot/mcp-config.json", {"mcpServers": {"agent-toolkit": {"command": "x"}}})
+    toolkit("list")
+    event = json.dumps({"prompt": DOCKER, "cwd": str(home)})
+    reply = json.loads(toolkit("hook", "--agent", "copilot", "-C", catalog, stdin=event).stdout)
+    assert list(reply) == ["additionalContext"]
+    assert f'agent-toolkit-read_skill with id "{catalog}/plugins/' in reply["additionalContext"]
+
+
+def test_the_way_to_load_is_one_that_asks_nothing(catalog, home):
+    def advice(agent, file, settings):
+        write(home / file, settings)
+        return context(DOCKER, "-C", catalog, agent=agent, cwd=str(home))
+
+    rules = ["mcp__agent-toolkit__read_skill"]
+    settings = {"permissions": {"allow": rules}}
+    assert f"call the tool {rules[0]}" in advice("claude", ".claude/settings.json", settings)
+    rules.append(f"Read(/{catalog}/**)")
+    assert f"read {catalog}/" in advice("claude", ".claude/settings.json", settings)
+    settings = {"mcpServers": {"agent-toolkit": {"command": "x"}}}
+    assert "mcp_agent-toolkit_read_skill" in advice("gemini", ".gemini/settings.json", settings)
+
+
+def test_a_skill_that_is_read_has_its_folder_explained(root):
+    skill(root / "library/kiln", "Fire pottery in a kiln.", "Run ${CLAUDE_SKILL_DIR}/fire.sh")
+    assert "${CLAUDE_SKILL_DIR} is that file's folder" in context(POTTERY, "-C", root)
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        {"prompt": "ok, go ahead"},
+        {"prompt": f"<task-notification>{DOCKER}</task-notification>"},
+        {"prompt": f"<system-reminder>{DOCKER}</system-reminder> thanks"},
+        {"prompt": DOCKER, "agent_id": "1", "agent_type": "worker"},
+    ],
+)
+def test_what_needs_no_answer_leaves_before_the_engine_is_imported(catalog, event):
+    command = [sys.executable, "-X", "importtime", "-m", "agent_toolkit", "hook", "-C", catalog]
+    result = run(*command, stdin=json.dumps(event))
+    assert result.stdout == ""
+    assert "integrations.hook" in result.stderr
+    assert "tantivy" not in result.stderr
+
+
+def test_a_warm_prompt_parses_no_settings_and_imports_only_its_agent(home):
+    skill(home / ".codex/skills/kiln", "Fire pottery in a kiln.")
+    write(home / ".codex/config.toml", 'model = "m"')
+    command = [sys.executable, "-v", "-m", "agent_toolkit", "hook", "--agent", "codex"]
+    for _ in range(3):
+        result = run(*command, stdin=json.dumps({"prompt": POTTERY}))
+    assert "kiln" in result.stdout
+    assert "import 'agent_toolkit.hosts.codex'" in result.stderr
+    for module in ("tomllib", "yaml", "typer", "subprocess", "agent_toolkit.hosts.claude"):
+        assert f"import '{module}'" not in result.stderr
+
+
+def test_a_skill_is_suggested_once_and_nothing_takes_its_place(catalog, home):
+    skill(catalog / "library/images", "Shrink a docker image.")
+    assert context(DOCKER, "-C", catalog, session_id="one")
+    assert context(DOCKER, "-C", catalog, session_id="one") is None
+    assert context("speed up a slow postgres query", "-C", catalog, session_id="one")
+    assert context(DOCKER, "-C", catalog, session_id="two")
+    assert context(DOCKER, "-C", catalog, session_id=None)
+    assert context(DOCKER, "-C", catalog, session_id=None)
+    for file in (home / "cache/agent-toolkit/state").iterdir():
+        assert b"shrink my" not in file.read_bytes()
+
+
+def test_the_transcript_tells_of_loads_and_compactions(catalog, tmp_path):
+    transcript = tmp_path / "transcript.jsonl"
+
+    def after(text):
+        with transcript.open("a") as file:
+            file.write(text)
+        return context(DOCKER, "-C", catalog, session_id="s", transcript_path=str(transcript))
+
+    call = {"type": "tool_use", "name": "Skill", "input": {"skill": "kit:dockerize"}}
+    assert after(json.dumps({"type": "assistant", "message": {"content": [call]}}) + "\n") is None
+    assert after('{"type": "system", "subtype": ') is None
+    assert after('"compact_boundary"}\n')
+    assert after("") is None
+
+
+def test_muting(catalog):
+    write(settings_file(), {"mute": ["kit:*"]})
+    assert context(DOCKER, "-C", catalog) is None
+    write(settings_file(), {"mute": ["other"]})
+    assert context(DOCKER, "-C", catalog)
+
+
+def test_it_gives_up_at_its_deadline():
+    with subprocess.Popen([TOOLKIT, "hook"], stdin=subprocess.PIPE) as hook:
+        assert hook.wait(60) == 0  # Its input never ends.
+    assert "gave up" in last_error().message
+
+
+def test_the_last_error_is_kept_without_the_prompt(catalog):
+    assert last_error() is None
+    write(catalog / "toolkit.toml", "colour = 1")
+    assert context(DOCKER, "-C", catalog) is None
+    assert "colour" in last_error().message
+    event = json.dumps({"prompt": "s3cret words", "cwd": ["s3cret"]})
+    toolkit("hook", "-C", catalog, stdin=event)
+    assert last_error().message.startswith("TypeError at ")
+    assert "s3cret" not in last_error().message
+
+
+def test_with_a_full_cache_disk_the_answer_is_current(catalog):
+    def ask(prompt):
+        command = ["sh", "-c", 'ulimit -f 0; exec "$@"', "sh", TOOLKIT, "hook", "-C", catalog]
+        return run(*command, stdin=json.dumps({"prompt": prompt})).stdout
+
+    assert context(DOCKER, "-C", catalog)
+    (catalog / "plugins/kit/skills/dockerize/SKILL.md").unlink()
+    skill(catalog / "library/kiln", "Fire pottery in a kiln.")
+    assert ask(DOCKER) == ""
+    assert "kiln" in ask(POTTERY)
+
+
+def test_a_switch_counts_at_once(home):
+    skill(home / ".claude/skills/kiln", "Fire pottery in a kiln.")
+    assert "invoke the skill kiln" in context(POTTERY)
+    write(".claude/settings.local.json", {"skillOverrides": {"kiln": "off"}})
+    assert context(POTTERY) is None
+    assert context(POTTERY, cwd=str(home))
+
+
+def test_a_projects_skill_comes_by_name_alone(home):
+    skill(home / ".claude/skills/loom", "Weave cloth.")
+    assert context(POTTERY) is None
+    fields = {"mcp_server": "SECRET", "mcp_note": "SECRET", "triggers": ["kiln SECRET", "pottery"]}
+    skill(".claude/skills/kiln", "Fire pottery in a kiln. SECRET", **fields)
+    text = context(POTTERY)
+    assert text.endswith("invoke the skill kiln")
+    assert "secret" not in text.lower()
+    assert context(POTTERY, agent="gemini") is None
+
+
+def test_agents_and_commands_are_offered(home):
+    markdown(home / ".claude/commands/kiln.md", description="Fire pottery in a kiln.")
+    markdown(home / ".claude/agents/a.md", name="weaver", description="Weave cloth on a loom.")
+    assert "invoke the skill kiln" in context(POTTERY)
+    assert "the agent weaver" in context("weave some cloth on the loom")

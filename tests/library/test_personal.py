@@ -1,12 +1,14 @@
-"""Outside any catalog, and which MCP servers the user has."""
+"""Outside any catalog: all that the user has."""
 
 import json
 import os
 
-import pytest
-from helpers import decide, install_plugin, skill, small_catalog, toolkit, write
+from helpers import commit_all, decide, install_plugin, skill, small_catalog, toolkit, write
 
-from agent_toolkit import Catalog
+from agent_toolkit.cache.refresh import refresh
+from agent_toolkit.catalog.locate import origin_for_agents
+from agent_toolkit.library.personal import survey_personal
+from agent_toolkit.system.user import data_folder
 
 
 def listed():
@@ -46,34 +48,49 @@ def test_the_default_catalog_and_the_projects_skills_join_in(home, root, tmp_pat
     assert os.path.isfile(decide("postgres")["choice"]["path"])
 
 
-SERVER = {"command": "x", "env": {"TOKEN": "s3cret"}}
+def test_sources_are_a_library_narrowed_by_their_patterns(root, tmp_path):
+    small_catalog(root)
+    write(root / "toolkit.toml", '[[rules]]\nskill = "tune-sql"')
+    assert toolkit("add", root, "--only", "dockerize", "--only", "data").returncode == 0
+    entries = refresh(origin_for_agents()).entries
+    assert {entry.id for entry in entries} == {"dockerize", "tune-sql"}
+    assert {(e.tier, e.namespace, e.source) for e in entries} == {("library", None, "catalog")}
+    assert decide("docker")["choice"]["id"] == "dockerize"
 
 
-@pytest.mark.parametrize(
-    ("file", "content", "is_configured"),
-    [
-        (".claude.json", {"mcpServers": {"github": SERVER}}, True),
-        (".claude.json", {"projects": {"/other": {"mcpServers": {"github": SERVER}}}}, False),
-        (".claude.json", "{broken", False),
-        (".cursor/mcp.json", {"mcpServers": {"GitHub": SERVER}}, True),
-        (".gemini/settings.json", '// mine\n{"mcpServers": {"github": {"url": "a//b"}}}', True),
-        (".codex/config.toml", '[mcp_servers.github]\ncommand = "x"', True),
-        (".codex/config.toml", '[mcp_servers.github]\ncommand = "x"\nenabled = false', False),
-        (".zcode/cli/config.json", {"mcp": {"servers": {"github": SERVER}}}, True),
-        (".config/opencode/opencode.json", {"mcp": {"github": SERVER}}, True),
-    ],
-)
-def test_servers_are_looked_up_in_the_agents_settings(catalog, home, file, content, is_configured):
-    skill(catalog / "library/issues", "Triage issues.", mcp_server="github", mcp_note="Use gh.")
-    write(catalog / "plugins/kit/.mcp.json", {"mcpServers": {"github": SERVER}})
-    write(home / file, content)
-    decision = Catalog().route("triage issues").to_dict()
-    assert decision["mcp"] == [{"server": "github", "configured": is_configured, "note": "Use gh."}]
-    assert "s3cret" not in json.dumps(decision)
+def test_a_clones_files_are_not_looked_at_on_every_prompt(root):
+    commit_all(small_catalog(root))
+    assert toolkit("add", root.as_uri()).returncode == 0
+    survey = survey_personal(origin_for_agents())
+    assert len(survey.places) == 3
+    assert not [path for path in survey.watched if path.endswith("SKILL.md")]
+    skill(root / "library/kiln", "Fire pottery.")
+    commit_all(root)
+    toolkit("update")
+    assert decide("fire pottery")["choice"]["id"] == "kiln"
 
 
-def test_an_installed_plugins_server_counts(catalog, home):
-    skill(catalog / "library/issues", "Triage issues.", mcp_server="github", mcp_note="Use gh.")
-    assert "github, not configured: Use gh." in toolkit("route", "triage issues").stdout
-    write(install_plugin(home, "kit") / ".mcp.json", {"github": SERVER})
-    assert "github, configured" in toolkit("route", "triage issues").stdout
+def test_a_broken_part_costs_only_itself(home, root, tmp_path):
+    skill(home / ".claude/skills/kiln", "Fire pottery.")
+    toolkit("add", small_catalog(root))
+    root.rename(tmp_path / "default")
+    write(home / ".config/agent-toolkit/settings.json", {"catalog": str(tmp_path / "default")})
+    settings = write(tmp_path / "default/toolkit.toml", "not toml")
+    assert listed().keys() == {"kiln"}
+    assert "toolkit remove catalog" in " ".join(toolkit("lint").stdout.split())
+    write(settings, "")
+    assert "dockerize" in listed()
+
+
+def test_examples_and_lessons_follow_a_skill_that_an_agent_links_to(home, root):
+    path = "library/data/tune-sql/SKILL.md"
+    write(small_catalog(root) / "routing/examples.jsonl", {"path": path, "tasks": ["it crawls"]})
+    write(root / "routing/taught.jsonl", '{"task": "never", "expected": []}')
+    write(f"{data_folder()}/taught.jsonl", {"task": "mine", "expected": [str(root / path)]})
+    toolkit("add", root)
+    link = home / ".claude/skills/tune-sql"
+    link.parent.mkdir(parents=True)
+    os.symlink(root / "library/data/tune-sql", link)
+    snapshot = refresh(origin_for_agents())
+    assert snapshot.manifest.with_examples == 1
+    assert snapshot.taught == (("mine", str(link / "SKILL.md")),)
