@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from agent_toolkit.catalog.examples import EXAMPLES_FILE, TAUGHT_FILE
+from agent_toolkit.catalog.examples import EXAMPLES_FILE, TAUGHT_FILE, parse_examples
 from agent_toolkit.catalog.layout import printable
 from agent_toolkit.catalog.locate import CATALOG, Origin
 from agent_toolkit.errors import ToolkitError
@@ -19,10 +19,11 @@ from agent_toolkit.system.user import data_folder
 class Line(NamedTuple):
     text: str
     row: Json  # Empty if the line is damaged.
+    path: str = ""  # Of the entry that a sound line of examples is for.
 
     @classmethod
     def of(cls, row: Json) -> "Line":
-        return cls(json.dumps(row, ensure_ascii=False), row)
+        return cls.parse(json.dumps(row, ensure_ascii=False))
 
     @classmethod
     def parse(cls, text: str) -> "Line":
@@ -32,6 +33,8 @@ class Line(NamedTuple):
             return cls(text, {})
         if not isinstance(row, dict):
             return cls(text, {})
+        for line in parse_examples(text.encode(errors="replace"), "")[0]:
+            return cls(text, row, line.path)
         return cls(text, row)
 
 
@@ -81,7 +84,7 @@ def follow_moves(folder: str, moved: dict[str, str]) -> None:
         return
     with _users_file(EXAMPLES_FILE).editing() as lines:
         for at, line in enumerate(lines):
-            if path := new_paths.get(str(line.row.get("path"))):
+            if path := new_paths.get(line.path):
                 lines[at] = Line.of(line.row | {"path": path})
     with _users_file(TAUGHT_FILE).editing() as lines:
         for at, line in enumerate(lines):

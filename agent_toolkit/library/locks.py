@@ -1,13 +1,14 @@
 """Turns for commands that rewrite one of the user's files."""
 
 import os
-
-from filelock import BaseFileLock, FileLock
+from contextlib import AbstractContextManager
 
 from agent_toolkit.system.user import data_folder
 
 
-def lock(name: str) -> BaseFileLock:
+def lock(name: str) -> AbstractContextManager[object]:
     """The system lets go of it when its process ends, however that happens."""
+    from filelock import FileLock  # Slow to import, and readers take no lock.
+
     os.makedirs(data_folder(), mode=0o700, exist_ok=True)
     return FileLock(os.path.join(data_folder(), f".{name}.lock"))

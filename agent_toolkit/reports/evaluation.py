@@ -8,6 +8,7 @@ from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.deciding.decision import Decision
 from agent_toolkit.deciding.options import Options
 from agent_toolkit.errors import ToolkitError
+from agent_toolkit.library.lessons import task_key
 from agent_toolkit.records import Json
 from agent_toolkit.reports.task_files import Case
 from agent_toolkit.router import Router
@@ -19,10 +20,13 @@ BANDS = ((0.0, 0.2), (0.2, 0.4), (0.4, 0.6), (0.6, 0.8), (0.8, 1.0))
 class Result(NamedTuple):
     case: Case  # Its names are resolved to paths.
     decision: Decision
+    is_seen: bool = False  # The router has this very task as an example or a lesson.
 
     @property
     def chosen(self) -> str | None:
-        return self.decision.choice.path if self.decision.choice else None
+        if not self.decision.choice:
+            return None
+        return self.decision.choice.path
 
     @property
     def is_violation(self) -> bool:
@@ -30,9 +34,11 @@ class Result(NamedTuple):
 
     @property
     def is_right(self) -> bool:
+        if self.is_violation:
+            return False
         if self.case.expected:
-            return self.chosen in self.case.expected and not self.is_violation
-        return not self.is_violation if self.case.not_expected else self.chosen is None
+            return self.chosen in self.case.expected
+        return bool(self.case.not_expected) or self.chosen is None
 
     @property
     def is_in_top_five(self) -> bool:
@@ -43,33 +49,49 @@ def evaluate(
     router: Router, cases: list[Case], options: Options, progress: Progress = no_progress
 ) -> list[Result]:
     snapshot = router.snapshot()
-    resolved = [
-        case._replace(
-            expected=_paths(snapshot, case.expected, case),
-            not_expected=_paths(snapshot, case.not_expected, case),
-        )
-        for case in cases
-    ]
-    return [
-        Result(case, router.route(case.task, options, look=False))
-        for case in progress(resolved, len(resolved), "Routing tasks")
-    ]
+    seen = _seen_tasks(snapshot)
+    resolved = []
+    for case in cases:
+        expected = _paths(snapshot, case.expected, case)
+        not_expected = _paths(snapshot, case.not_expected, case)
+        resolved.append(case._replace(expected=expected, not_expected=not_expected))
+    results = []
+    for case in progress(resolved, len(resolved), "Routing tasks"):
+        decision = router.route(case.task, options, look=False)
+        results.append(Result(case, decision, task_key(case.task) in seen))
+    return results
+
+
+def _seen_tasks(snapshot: Snapshot) -> set[str]:
+    seen = {task_key(lesson.task) for lesson in snapshot.taught}
+    if snapshot.manifest.with_examples:
+        from agent_toolkit.cache.refresh import survey_of  # The cache keeps only their words.
+
+        for examples in survey_of(snapshot.origin).examples.values():
+            seen.update(map(task_key, examples.tasks))
+    return seen
 
 
 def _paths(snapshot: Snapshot, names: tuple[str, ...], case: Case) -> tuple[str, ...]:
     """A name that means nothing would pass for a routing miss, so it is an error."""
     paths: list[str] = []
     for name in names:
-        if not (entries := entries_named(snapshot, name)):
+        entries = entries_named(snapshot, name)
+        if entries:
+            paths += [entry.path for entry in entries]
+        elif case.is_taught:  # Its entry has gone since, which is what the suite is there to show.
+            paths.append(name)
+        else:
             hint = suggestion(name, [entry.id for entry in snapshot.entries])
             raise ToolkitError(f"{case.source}: nothing is named {name}; {hint}")
-        paths += [entry.path for entry in entries]
     return tuple(paths)
 
 
 def percent(flags: Iterable[bool]) -> float | None:
     values = list(flags)
-    return round(100 * sum(values) / len(values), 1) if values else None
+    if not values:
+        return None
+    return round(100 * sum(values) / len(values), 1)
 
 
 def tally(results: list[Result]) -> Json:
@@ -84,32 +106,42 @@ def tally(results: list[Result]) -> Json:
 
 def calibration(results: list[Result]) -> list[Json]:
     """How often the choices in each band of confidence were right."""
-    # A near-miss names only what is wrong, so it cannot show that a choice was right.
-    labelled = [r for r in results if r.case.expected or not r.case.not_expected]
-    made = [(r.decision.choice.confidence, r.is_right) for r in labelled if r.decision.choice]
     rows = []
     for low, high in BANDS:
-        inside = [right for sure, right in made if low <= sure < high or sure == high == 1]
+        inside = []
+        for result in results:
+            choice = result.decision.choice
+            # A near-miss names only what is wrong, so it cannot show that a choice was right.
+            is_near_miss = result.case.not_expected and not result.case.expected
+            if not choice or is_near_miss:
+                continue
+            if low <= choice.confidence < high or choice.confidence == high == 1:
+                inside.append(result.is_right)
         rows.append({"from": low, "to": high, "choices": len(inside), "right": percent(inside)})
     return rows
 
 
 def summarize(results: list[Result]) -> Json:
-    kinds = sorted({result.case.kind for result in results} - {""})
+    by_kind: dict[str, list[Result]] = {}
+    for result in results:
+        if result.case.kind:
+            by_kind.setdefault(result.case.kind, []).append(result)
     return {
         "overall": tally(results),
-        "kinds": {kind: tally([r for r in results if r.case.kind == kind]) for kind in kinds},
+        "kinds": {kind: tally(by_kind[kind]) for kind in sorted(by_kind)},
+        "seen": [result.case.source for result in results if result.is_seen],
+        "unseen": tally([result for result in results if not result.is_seen]),
         "confidence": calibration(results),
-        "misses": [
-            {
-                "source": result.case.source,
-                "task": result.decision.task,
-                "kind": result.case.kind,
-                "expected": result.case.expected,
-                "not_expected": result.case.not_expected,
-                "chosen": result.chosen,
-            }
-            for result in results
-            if not result.is_right
-        ],
+        "misses": [_miss(result) for result in results if not result.is_right],
+    }
+
+
+def _miss(result: Result) -> Json:
+    return {
+        "source": result.case.source,
+        "task": result.decision.task,
+        "kind": result.case.kind,
+        "expected": result.case.expected,
+        "not_expected": result.case.not_expected,
+        "chosen": result.chosen,
     }

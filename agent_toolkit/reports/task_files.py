@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.errors import ToolkitError
+from agent_toolkit.library.lessons import task_key
 from agent_toolkit.records import SKILL, Entry, Json
 from agent_toolkit.system.files import is_inside, read_text
 from agent_toolkit.system.jsonc import strings
@@ -23,6 +24,7 @@ class Case(NamedTuple):
     not_expected: tuple[str, ...] = ()
     kind: str = ""
     source: str = ""  # File and line.
+    is_taught: bool = False
 
 
 def parse_task_line(line: str) -> Json:
@@ -53,9 +55,8 @@ def parse_cases(text: str, name: str) -> list[Case]:
 def _case(row: Json, source: str) -> Case:
     if "expected" not in row and "not_expected" not in row:
         raise ToolkitError('"expected" is missing; give paths or ids, or [] for silence')
-    expected, not_expected = (_names(row, key) for key in ("expected", "not_expected"))
     kind = normalize("NFKC", str(row.get("kind") or "")).lower().strip(" .")  # However typed.
-    return Case(row["task"], expected, not_expected, kind, source)
+    return Case(row["task"], _names(row, "expected"), _names(row, "not_expected"), kind, source)
 
 
 def _names(row: Json, key: str) -> tuple[str, ...]:
@@ -65,32 +66,58 @@ def _names(row: Json, key: str) -> tuple[str, ...]:
     return tuple(strings(value))
 
 
-def authors_cases(snapshot: Snapshot) -> list[Case]:
-    """The prompts in the JSON files of each skill's `evals` folder."""
-    cases: list[Case] = []
+def own_cases(snapshot: Snapshot) -> list[Case]:
+    """What the user has taught, and the prompts in each skill's `evals` folder."""
+    latest = {task_key(lesson.task): lesson for lesson in snapshot.taught}
+    cases = []
+    for lesson in latest.values():
+        expected = tuple(filter(None, [lesson.path]))
+        cases.append(Case(lesson.task, expected, kind="taught", source="taught", is_taught=True))
     for entry in snapshot.entries:
-        file = snapshot.file_of(entry.path) if entry.kind == SKILL else ""
-        folder = os.path.join(os.path.dirname(file), "evals")
-        for name in sorted(os.listdir(folder)) if file and os.path.isdir(folder) else ():
-            path = os.path.realpath(os.path.join(folder, name))
-            is_small = os.path.isfile(path) and os.path.getsize(path) <= _MAX_PROMPT_FILE_BYTES
-            if name.endswith(".json") and is_small and is_inside(path, os.path.dirname(file)):
+        if entry.kind == SKILL:
+            for path in _prompt_files(snapshot.file_of(entry.path)):
                 cases += _prompts(entry, path)
     if not cases:
-        raise ToolkitError("no skill has prompts in an evals/ folder; name a task file instead")
+        raise ToolkitError(
+            "nothing is taught, and no skill has prompts in an evals/ folder; name a task file"
+        )
     return cases
 
 
+def _prompt_files(skill_file: str) -> Iterator[str]:
+    skill_folder = os.path.dirname(skill_file)
+    folder = os.path.join(skill_folder, "evals")
+    if not skill_file or not os.path.isdir(folder):
+        return
+    for name in sorted(os.listdir(folder)):
+        path = os.path.realpath(os.path.join(folder, name))
+        is_small = os.path.isfile(path) and os.path.getsize(path) <= _MAX_PROMPT_FILE_BYTES
+        if name.endswith(".json") and is_small and is_inside(path, skill_folder):
+            yield path
+
+
 def _prompts(entry: Entry, path: str) -> Iterator[Case]:
+    for row in _rows(path):
+        task = row.get("prompt") or row.get("query")
+        if not isinstance(task, str) or not task.strip():
+            continue
+        if not row.get("should_trigger", True):
+            yield Case(task, (), (entry.path,), "near-miss", path)
+        elif "query" in row:
+            yield Case(task, (entry.path,), (), "trigger", path)
+        else:
+            yield Case(task, (entry.path,), (), "eval", path)
+
+
+def _rows(path: str) -> Iterator[Json]:
+    """The objects in a file that is a list, or an object of lists."""
     try:
         document: Any = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise ToolkitError(f"{path}:{getattr(error, 'lineno', 1)}: not valid JSON") from None
-    lists = document.values() if isinstance(document, dict) else [document]
-    for row in (row for rows in lists if isinstance(rows, list) for row in rows):
-        task = (row.get("prompt") or row.get("query")) if isinstance(row, dict) else None
-        if isinstance(task, str) and task.strip():
-            if row.get("should_trigger", True):
-                yield Case(task, (entry.path,), (), "trigger" if "query" in row else "eval", path)
-            else:
-                yield Case(task, (), (entry.path,), "near-miss", path)
+    lists = [document]
+    if isinstance(document, dict):
+        lists = list(document.values())
+    for rows in lists:
+        if isinstance(rows, list):
+            yield from (row for row in rows if isinstance(row, dict))

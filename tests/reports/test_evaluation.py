@@ -48,3 +48,26 @@ def test_the_prompts_beside_the_skills(catalog):
         "trigger": 100,
         "near-miss": 0,
     }
+
+
+def test_a_task_that_is_also_an_example_is_pointed_out(catalog):
+    example = {"path": "library/data/tune-sql/SKILL.md", "tasks": ["Postgres!"]}
+    write(catalog / "routing/examples.jsonl", example)
+    write(catalog / "routing/taught.jsonl", {"task": "hello", "expected": []})
+    file = write("tasks.jsonl", "\n".join(map(json.dumps, TASKS)))
+    report = json.loads(toolkit("eval", file, "--json").stdout)
+    assert report["seen"] == ["tasks.jsonl:2", "tasks.jsonl:4"]
+    assert (report["unseen"]["tasks"], report["unseen"]["right"]) == (3, 33.3)
+    assert "already seen 2 of 5 tasks" in toolkit("eval", file).stdout
+
+
+def test_taught_tasks_are_a_regression_suite(catalog):
+    toolkit("teach", "slow postgres queries", "tune-sql")
+    toolkit("teach", "hello", "--none")
+    assert toolkit("eval", "--min-right", 100).returncode == 0
+    (catalog / "library/data/tune-sql/SKILL.md").unlink()
+    result = toolkit("eval", "--min-right", 100, "--json")
+    assert result.returncode == 1
+    assert [miss["task"] for miss in json.loads(result.stdout)["misses"]] == [
+        "slow postgres queries"
+    ]

@@ -8,10 +8,12 @@ from contextlib import contextmanager
 from agent_toolkit.cache.refresh import refresh
 from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.catalog.layout import printable
-from agent_toolkit.catalog.locate import origin_for_agents
+from agent_toolkit.catalog.locate import personal_origin
 from agent_toolkit.cli.views.blocks import COPYABLE, Block, Cell, Table, styled
 from agent_toolkit.cli.views.output import progress, show, show_json, warn
 from agent_toolkit.errors import ToolkitError
+from agent_toolkit.hosts.registry import all_hosts
+from agent_toolkit.integrations.setup.wiring import is_wired, refresh_permissions
 from agent_toolkit.library.addresses import parse_address, place_of, shown
 from agent_toolkit.library.changes import (
     Change,
@@ -34,7 +36,7 @@ def run_add(text: str, name: str, ref: str, only: tuple[str, ...], as_json: bool
     with _git_progress(name or address.name()) as report:
         change = add_source(address, name, ref, only, report)
     source = change.source
-    granted = _refresh_permissions()
+    granted = refresh_permissions()
     snapshot = _reindex()
     _warn_of_left_out(change, snapshot)
     if as_json:
@@ -79,7 +81,7 @@ def run_update(name: str | None, force: bool, as_json: bool) -> int:
 
 def run_remove(name: str, as_json: bool) -> int:
     source = remove_source(name)
-    granted = _refresh_permissions()
+    granted = refresh_permissions()
     _reindex()
     if as_json:
         show_json(_source_record(source))
@@ -91,13 +93,9 @@ def run_remove(name: str, as_json: bool) -> int:
     return 0
 
 
-def _refresh_permissions() -> list[str]:
-    return []
-
-
 def _reindex() -> Snapshot:
     """Done now, so that the next prompt does not wait for it."""
-    return refresh(origin_for_agents(), progress)
+    return refresh(personal_origin(), progress)
 
 
 @contextmanager
@@ -153,6 +151,8 @@ def _added_view(change: Change, snapshot: Snapshot) -> Iterator[Block]:
     if repeated > 0:
         rows.append(_row("skipped", f"{repeated:,} that you already have"))
     yield Table(rows)
+    if not any(map(is_wired, all_hosts())):
+        yield [("To have your agents use them, run: ", ""), ("toolkit setup --write", COPYABLE)]
 
 
 def _updated_view(change: Change) -> list[Block]:
