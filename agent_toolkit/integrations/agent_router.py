@@ -51,8 +51,8 @@ class AgentRouter:
             self.view = self._build_view(self.router.snapshot())
         options = options._replace(for_agent=True, host=self._host_name or None)
         decision = self.router.route(task, options._replace(hidden=self.view.hidden), look=has_view)
-        while self.router._opened().manifest.surveyed_at != self.view.surveyed_at:
-            self.view = self._build_view(self.router._opened())
+        while self.router.opened().manifest.surveyed_at != self.view.surveyed_at:
+            self.view = self._build_view(self.router.opened())
             decision = self.router.route(
                 task, options._replace(hidden=self.view.hidden), look=False
             )
@@ -84,7 +84,7 @@ class AgentRouter:
             host_named(self._host_name) if self._host_name else None,
             self._workdir,
             self.router.origin,
-            {entry.path: snapshot.file_of(entry.path) for entry in snapshot.entries},
+            snapshot.files,
             snapshot.entries,
             snapshot.manifest.surveyed_at,
             started=time.time_ns() - _CLOCK_TICK,

@@ -95,7 +95,7 @@ def _build(origin: Origin, model: str) -> None:
         router.reread()
         return
     router.prepare(Options(embedding_model=model))
-    write_state(("vectors", model, *origin), router._opened().manifest.surveyed_at)
+    write_state(("vectors", model, *origin), router.opened().manifest.surveyed_at)
 
 
 def _main(model: str, *fields: str) -> None:

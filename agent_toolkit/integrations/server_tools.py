@@ -94,7 +94,7 @@ class Tools:
         named = entries_named(snapshot, name)
         if not named and os.path.isabs(name):  # The hook gives the real file.
             file = os.path.realpath(name)
-            named = [entry for entry in snapshot.entries if snapshot.file_of(entry.path) == file]
+            named = [entry for entry in snapshot.entries if snapshot.files[entry.path] == file]
         if not named:
             known = [
                 entry.id

@@ -32,11 +32,11 @@ _OPENING_TAG = r"<([A-Za-z][\w-]{0,60})(\s[^<>]{0,1000})?>"
 _OF_A_PERSON = frozenset(["query", "request", "pasted", "paste", "error", "log", "logs", "trace"])
 _OF_CONTEXT = frozenset(
     """reminder context ide editor attached attachment attachments selection environment datetime
-    instructions""".split()
+    instruction instructions system""".split()
 )
 _OF_A_MACHINE = frozenset(
-    """notification message teammate subagent agent channel command bash shell skill hook aborted
-    interrupted snapshot tick heartbeat wake webhook scheduled system""".split()
+    """message teammate subagent agent channel command bash shell skill hook aborted
+    interrupted snapshot tick heartbeat wake webhook scheduled""".split()
 )
 _SENDERS = (" from=", " source=", " sender=")
 _DELIVERED = (" sent ", " arrived", "received ")
@@ -97,9 +97,11 @@ def _author_of(tag: re.Match[str]) -> str:
     words = set(tag[1].lower().replace("_", "-").split("-"))
     if words & _OF_A_PERSON or words == {"user", "message"}:
         return _PERSON
-    if words & _OF_CONTEXT and len(words) > 1:
+    if "notification" in words or any(sender in tag[0] for sender in _SENDERS):
+        return _MACHINE
+    if words == {"system"} or (words & _OF_CONTEXT and len(words) > 1):
         return _CONTEXT
-    if words & _OF_A_MACHINE or any(sender in tag[0] for sender in _SENDERS):
+    if words & _OF_A_MACHINE:
         return _MACHINE
     if len(words) > 1:  # HTML has no such names, and people seldom begin with one.
         return _UNKNOWN

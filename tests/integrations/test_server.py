@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 
-from helpers import TOOLKIT, add_filler, commit_all, decide, skill, toolkit, write
+from helpers import TOOLKIT, commit_all, decide, skill, toolkit, write
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
@@ -87,10 +87,10 @@ def test_the_working_directory_is_not_adopted(catalog):
 def test_the_nearest_misses_and_browsing(catalog):
     skill(catalog / "library/data/manual", **{"disable-model-invocation": True})
 
-    add_filler(catalog, 7)
+    write(catalog / "library/writing/release-notes/SKILL.md", "Draft notes.\n\nInvite no guests.")
 
     async def script(client):
-        task = "plan a wedding menu, the seating and the flowers for two merged families"
+        task = "plan a wedding menu, the flowers and the seating of guests"
         result = (await client.call_tool("route", {"task": task})).structured_content
         assert result["choice"] is None
         assert result["nearest"][0]["id"] == "release-notes"

@@ -45,6 +45,7 @@ def test_no_person_typed_it(message):
         f"{TASK}\n<system-reminder>terraform\n</system-reminder>",
         f"{TASK} <system-reminder>terraform</system-reminder>",
         f"<ide_opened_file>main.tf</ide_opened_file><ide_selection>plan</ide_selection>{TASK}",
+        f"<system_instruction>terraform</system_instruction>\n\n{TASK}",
         f"<never_seen>terraform</never_seen>\r\n{TASK}",
         f"<user_query>\n{TASK}\n</user_query>",
         f"{TASK}\n--- Content from referenced files ---\nterraform\n--- End of content ---",
