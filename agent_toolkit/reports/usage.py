@@ -1,74 +1,88 @@
-"""The opt-in log of decisions, and what it says about a catalog."""
+"""What the opt-in log of decisions says about a catalog."""
 
 import json
 import os
-import time
 from collections import Counter
+from typing import NamedTuple
 
-from agent_toolkit.catalog.locate import Origin
-from agent_toolkit.deciding.decision import Decision
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.records import INSTALLED, LIBRARY, SKILL, Entry, Json
 
 _WORTH_INSTALLING = 3  # Times chosen.
 
 
-def record(log: str, decision: Decision, origin: Origin) -> str | None:
-    """Append a decision. Returns the trouble, if any: a log must never cost an answer."""
-    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    line = json.dumps({"time": now, "catalog": origin.base or None} | decision.to_dict()) + "\n"
-    path = os.path.abspath(os.path.expanduser(log))
-    try:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        # One unbuffered write keeps lines whole when processes append at once.
-        with open(path, "ab", 0, opener=lambda at, flags: os.open(at, flags, 0o600)) as file:
-            file.write(line.encode())
-    except OSError as error:
-        return f"cannot write the log {log}: {error.strerror}"
-    return None
+class Chosen(NamedTuple):
+    id: str
+    path: str  # Absolute.
 
 
-def read_log(log: str) -> tuple[list[Json], list[int]]:
-    """What each decision chose, and the numbers of lines that hold no decision."""
-    rows, damaged = [], []
-    if not os.path.isfile(path := os.path.expanduser(log)):
+class LoggedDecision(NamedTuple):
+    strategy: str
+    chosen: list[Chosen]  # The choice and its parts.
+
+
+def read_log(log: str) -> tuple[list[LoggedDecision], list[int]]:
+    """The decisions, and the numbers of the lines that hold none."""
+    path = os.path.expanduser(log)
+    if not os.path.isfile(path):
         raise ToolkitError(f"no log at {log}; `toolkit route --log {log} …` writes it")
+    decisions, damaged = [], []
     with open(path, "rb") as file:
         for number, line in enumerate(file, 1):
+            if not line.strip():
+                continue
             try:
-                rows += [_essentials(json.loads(line))] if line.strip() else []
-            except (ValueError, KeyError, TypeError, AttributeError):
+                decisions.append(_decision(json.loads(line)))
+            except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 damaged.append(number)
-    return rows, damaged
+    return decisions, damaged
 
 
-def _essentials(decision: Json) -> Json:
-    chosen = filter(None, [decision["choice"], *decision.get("parts", [])])
-    base = decision.get("catalog") or ""
+def summarize_usage(decisions: list[LoggedDecision], entries: list[Entry], base: str) -> Json:
+    by_path: Counter[str] = Counter()
+    by_id: Counter[str] = Counter()
+    strategies: Counter[str] = Counter()
+    silent = 0
+    for decision in decisions:
+        by_path.update(chosen.path for chosen in decision.chosen)
+        by_id.update(chosen.id for chosen in decision.chosen)
+        if decision.strategy:
+            strategies[decision.strategy] += 1
+        if not decision.chosen:
+            silent += 1
+
+    never_chosen = []
+    often_chosen: Counter[str] = Counter()
+    for entry in entries:
+        if entry.kind != SKILL:
+            continue
+        times = by_path[_absolute(base, entry.path)]
+        if entry.tier == INSTALLED and not times:
+            never_chosen.append(entry.id)
+        elif entry.tier == LIBRARY and times >= _WORTH_INSTALLING:
+            often_chosen[entry.id] = times
     return {
-        "strategy": decision["strategy"] and str(decision["strategy"]),
-        "chosen": [(str(match["id"]), _absolute(base, match["path"])) for match in chosen],
+        "decisions": len(decisions),
+        "silent": silent,
+        "silent_share": round(silent / len(decisions), 3) if decisions else None,
+        "strategies": _ranked(strategies),
+        "skills": _ranked(by_id),
+        "never_chosen": never_chosen,
+        "worth_installing": list(_ranked(often_chosen)),
     }
+
+
+def _decision(row: Json) -> LoggedDecision:
+    base = row.get("catalog") or ""
+    chosen = []
+    for match in [row["choice"], *row.get("parts", [])]:
+        if match:
+            chosen.append(Chosen(str(match["id"]), _absolute(base, match["path"])))
+    return LoggedDecision(str(row["strategy"] or ""), chosen)
 
 
 def _absolute(base: str, path: str) -> str:
     return os.path.normpath(os.path.join(base, path))
-
-
-def summarize_usage(rows: list[Json], entries: list[Entry], base: str) -> Json:
-    by_path = Counter(path for row in rows for _, path in row["chosen"])
-    uses = [(e, by_path[_absolute(base, e.path)]) for e in entries if e.kind == SKILL]
-    often = [(e.id, n) for e, n in uses if e.tier == LIBRARY and n >= _WORTH_INSTALLING]
-    silent = sum(not row["chosen"] for row in rows)
-    return {
-        "decisions": len(rows),
-        "silent": silent,
-        "silent_share": round(silent / len(rows), 3) if rows else None,
-        "strategies": _ranked(Counter(row["strategy"] for row in rows if row["strategy"])),
-        "skills": _ranked(Counter(name for row in rows for name, _ in row["chosen"])),
-        "never_chosen": [e.id for e, times in uses if e.tier == INSTALLED and not times],
-        "worth_installing": list(_ranked(Counter(dict(often)))),
-    }
 
 
 def _ranked(counts: Counter[str]) -> dict[str, int]:

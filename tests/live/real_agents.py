@@ -6,6 +6,7 @@ a person takes by hand: trusting the project in Gemini CLI, and the hook in Code
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -70,18 +71,20 @@ def _codex(home, url):
     file = home / ".codex/config.toml"
     file.parent.mkdir(exist_ok=True)
     present = file.read_text() if file.exists() else ""
-    if url not in present:
-        provider = f'{{ name = "stand-in", base_url = "{url}/v1", wire_api = "responses" }}'
-        lines = [
-            'model = "stand-in"',
-            'model_provider = "stand-in"',
-            f"model_providers.stand-in = {provider}",
-            "check_for_update_on_startup = false",
-            "analytics.enabled = false",
-            "feedback.enabled = false",
-            "features.plugins = false",  # It would fetch their catalog.
-        ]
-        file.write_text("\n".join([*lines, present]))
+    if "model_providers.stand-in" in present:
+        file.write_text(re.sub(r"http://127\.0\.0\.1:\d+", url, present))
+        return {}
+    provider = f'{{ name = "stand-in", base_url = "{url}/v1", wire_api = "responses" }}'
+    lines = [
+        'model = "stand-in"',
+        'model_provider = "stand-in"',
+        f"model_providers.stand-in = {provider}",
+        "check_for_update_on_startup = false",
+        "analytics.enabled = false",
+        "feedback.enabled = false",
+        "features.plugins = false",  # It would fetch their catalog.
+    ]
+    file.write_text("\n".join([*lines, present]))
     return {}
 
 

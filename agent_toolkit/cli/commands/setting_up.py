@@ -41,13 +41,59 @@ def setup(
     raise typer.Exit(run_setup(agent, catalog, write, as_json))
 
 
-@group.command()
-def stats(
-    log: Annotated[str | None, typer.Argument(help="The log; by default TOOLKIT_LOG.")] = None,
-    folder: Folder = None,
+@group.command(rich_help_panel="Use skills")
+def status(as_json: AsJson = False) -> None:
+    """Show what is wired, and what it costs. Exits 1 on a problem."""
+    from agent_toolkit.cli.setup.status import run_status
+
+    raise typer.Exit(run_status(as_json))
+
+
+@group.command(rich_help_panel="Tune the router")
+def park(
+    ids: Annotated[
+        list[str] | None,
+        typer.Argument(help="The skills. With none, show what is parked.", metavar="[ID]..."),
+    ] = None,
+    unused: Annotated[bool, option("Park those not used in 30 days.", "--unused")] = False,
+    yes: Annotated[bool, option("With --unused: do not ask.", "--yes", "-y")] = False,
+    undo: Annotated[bool, option("Bring these skills back, or all.", "--undo")] = False,
+    agent: Annotated[str | None, option("Only in this agent.", metavar="NAME")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Sum up the log of decisions."""
-    from agent_toolkit.cli.setup.log_stats import run_stats
+    """Take skills out of the agents' listings, and leave them to the router."""
+    from agent_toolkit.cli.setup import park as runners
 
-    raise typer.Exit(run_stats(open_router(folder), log or load_user_settings().log, as_json))
+    if unused and (ids or undo):
+        raise ToolkitError("--unused picks the skills itself; give it with no ID and no --undo")
+    if unused:
+        raise typer.Exit(runners.run_park_unused(agent, yes, as_json))
+    if undo:
+        raise typer.Exit(runners.run_unpark(ids or [], agent, as_json))
+    if ids:
+        raise typer.Exit(runners.run_park(ids, agent, as_json))
+    raise typer.Exit(runners.run_show_parked(agent, as_json))
+
+
+@group.command(rich_help_panel="Tune the router")
+def stats(
+    log: Annotated[
+        str | None, typer.Argument(help="Sum up this log instead; by default TOOLKIT_LOG.")
+    ] = None,
+    folder: Folder = None,
+    conversations: Annotated[
+        bool, option("Read the conversations even if a log is kept.", "--conversations")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show which skills your agents were offered, and which they used."""
+    if log and conversations:
+        raise ToolkitError("a log and --conversations do not go together; give one")
+    log = log or load_user_settings().log
+    if log and not conversations:
+        from agent_toolkit.cli.setup.log_stats import run_log_stats
+
+        raise typer.Exit(run_log_stats(open_router(folder), log, as_json))
+    from agent_toolkit.cli.setup.stats import run_stats
+
+    raise typer.Exit(run_stats(origin_for_reading(folder), as_json))

@@ -1,4 +1,4 @@
-"""`toolkit stats`."""
+"""`toolkit stats` on a log of decisions."""
 
 from collections.abc import Iterator
 
@@ -14,9 +14,7 @@ _BAR_WIDTH = 22
 _MOST_SHOWN = 20
 
 
-def run_stats(router: Router, log: str, as_json: bool) -> int:
-    if not log:
-        raise ToolkitError("no log is kept; set TOOLKIT_LOG to a file, or route with --log FILE")
+def run_log_stats(router: Router, log: str, as_json: bool) -> int:
     rows, damaged = read_log(log)
     if damaged:
         warn(f"{log}:{damaged[0]}: not a decision; skipped {plural(len(damaged), 'such line')}")
@@ -34,21 +32,35 @@ def run_stats(router: Router, log: str, as_json: bool) -> int:
 
 
 def _view(summary: Json) -> Iterator[Block]:
-    silence = f", {summary['silent_share']:.0%} silent" if summary["decisions"] else ""
-    yield styled(plural(summary["decisions"], "decision") + silence, "bold")
-    for title, key in (("By skill", "skills"), ("By strategy", "strategies")):
-        if counts := list(summary[key].items())[:_MOST_SHOWN]:
-            rows: list[list[Cell]] = [
-                [
-                    name,
-                    str(count),
-                    styled("█" * max(_BAR_WIDTH * count // counts[0][1], 1), "green"),
-                ]
-                for name, count in counts
-            ]
-            yield from ("", styled(title, "bold"), Table(rows, numbers=(1,), clip=True))
-    lists = {"Installed, never chosen": "never_chosen", "Worth installing": "worth_installing"}
-    for title, key in lists.items():
-        if names := summary[key]:
-            more = f" and {len(names) - _MOST_SHOWN} more" if len(names) > _MOST_SHOWN else ""
-            yield from ("", styled(title, "bold"), Table([[", ".join(names[:_MOST_SHOWN]) + more]]))
+    heading = plural(summary["decisions"], "decision")
+    if summary["decisions"]:
+        heading += f", {summary['silent_share']:.0%} silent"
+    yield styled(heading, "bold")
+    yield from _chart("By skill", summary["skills"])
+    yield from _chart("By strategy", summary["strategies"])
+    yield from _names("Installed, never chosen", summary["never_chosen"])
+    yield from _names("Worth installing", summary["worth_installing"])
+
+
+def _chart(title: str, counts: dict[str, int]) -> Iterator[Block]:
+    if not counts:
+        return
+    highest = max(counts.values())
+    rows: list[list[Cell]] = []
+    for name, count in list(counts.items())[:_MOST_SHOWN]:
+        bar = "█" * max(_BAR_WIDTH * count // highest, 1)
+        rows.append([name, str(count), styled(bar, "green")])
+    yield ""
+    yield styled(title, "bold")
+    yield Table(rows, numbers=(1,), clip=True)
+
+
+def _names(title: str, names: list[str]) -> Iterator[Block]:
+    if not names:
+        return
+    text = ", ".join(names[:_MOST_SHOWN])
+    if len(names) > _MOST_SHOWN:
+        text += f" and {len(names) - _MOST_SHOWN} more"
+    yield ""
+    yield styled(title, "bold")
+    yield Table([[text]])

@@ -111,7 +111,7 @@ def _for_each(hosts: list[Host], change: Callable[[Host], Outcome]) -> dict[Host
         try:
             outcomes[host] = change(host)
         except ToolkitError as error:
-            warn(f"{error}; nothing was changed for {host.title}")
+            warn(f"{tilde(str(error))}; nothing was changed for {host.title}")
         except OSError as error:
             warn(f"{error.filename}: {error.strerror}; nothing was changed for {host.title}")
     return outcomes

@@ -76,6 +76,11 @@ def is_wired(host: Host) -> bool:
         return False  # The agent cannot read these settings either.
 
 
+def has_record(host: Host) -> bool:
+    """Whether a version later than 0.1 set the agent up."""
+    return bool(Transaction().recorded(owner_of(host), SERVER))
+
+
 def write(host: Host, library: list[str], catalog: str, old_catalog: str) -> Outcome:
     """Make `catalog`, if any, the default one in place of `old_catalog`, and wire the agent."""
     transaction = Transaction()
