@@ -9,7 +9,7 @@ from agent_toolkit.cli.library.places import shown_path
 from agent_toolkit.cli.views.blocks import Block, styled
 from agent_toolkit.cli.views.output import progress, show, show_json, warn
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.integrations.enrich.plan import Job, batches, make_plan
+from agent_toolkit.integrations.enrich.plan import Job, batches, make_plan, read_entries
 from agent_toolkit.integrations.enrich.prompt import estimate_tokens
 from agent_toolkit.integrations.enrich.run import tidy, write_examples
 from agent_toolkit.integrations.enrich.writers import Writer
@@ -26,6 +26,13 @@ class Request(NamedTuple):
     is_confirmed: bool
 
 
+class _Summary(NamedTuple):
+    written: int
+    reused: int
+    dropped: int
+    missing: int
+
+
 def run_enrich(router: Router, writer: Writer, request: Request, as_json: bool) -> int:
     file = examples_file(router.origin)
     snapshot = router.snapshot()
@@ -33,7 +40,8 @@ def run_enrich(router: Router, writer: Writer, request: Request, as_json: bool) 
     if request.names:
         named = {router.find(name)[1].path for name in request.names}
         entries = [entry for entry in entries if entry.path in named]
-    plan = make_plan(snapshot, entries, file.read(), request.languages, progress)
+    candidates = read_entries(snapshot, entries, progress)
+    plan = make_plan(snapshot, candidates, file.read(), request.languages)
     work = batches(plan.jobs, request.batch_size)
     if work:
         _announce(work, writer)
@@ -43,18 +51,21 @@ def run_enrich(router: Router, writer: Writer, request: Request, as_json: bool) 
     written = 0
     if work:
         written = _write(router, work, writer, request, file)
-    if written or plan.moved or plan.gone:
-        router.snapshot()  # So that the next prompt does not wait for it.
+    rest = make_plan(snapshot, candidates, file.read(), request.languages)
+    tidy(rest, file)  # The copies of what was just written.
+    router.snapshot()  # Indexed now, so that the next prompt does not wait for it.
 
-    missing = len(plan.jobs) - written
+    summary = _Summary(written, len(plan.reused | rest.reused), len(plan.gone), len(rest.jobs))
     if as_json:
-        counts = {"written": written, "moved": len(plan.moved), "dropped": len(plan.gone)}
-        show_json({"file": file.path, **counts, "missing": missing})
+        show_json({"file": file.path} | summary._asdict())
     else:
-        _show_summary(written, len(plan.moved), len(plan.gone), missing, file)
-    if missing and not written:
-        return 2
-    return int(missing > 0)
+        show(_summary_view(summary, file))
+    if not summary.missing:
+        return 0
+    warn(f"no examples came for {plural(summary.missing, 'skill')}; run it again to ask for those")
+    if written:
+        return 1
+    return 2
 
 
 def _announce(work: list[list[Job]], writer: Writer) -> None:
@@ -117,15 +128,13 @@ def _bar(total: int) -> Iterator[Callable[[int], None]]:
         yield lambda count: bar.advance(task, count)
 
 
-def _show_summary(written: int, moved: int, dropped: int, missing: int, file: LinesFile) -> None:
-    if written:
-        title = f"Wrote examples for {plural(written, 'skill')}"
-        show([[(title, "bold green"), (f" to {shown_path(file.path)}", "")]])
-    if moved:
-        show([f"Kept the examples of {plural(moved, 'skill')} that moved."])
-    if dropped:
-        show([f"Dropped the examples of {plural(dropped, 'deleted skill')}."])
-    if missing:
-        warn(f"no examples came for {plural(missing, 'skill')}; run it again to ask for those")
-    elif not written:
-        show([styled("The examples are current.", "green")])
+def _summary_view(summary: _Summary, file: LinesFile) -> Iterator[Block]:
+    if summary.written:
+        title = f"Wrote examples for {plural(summary.written, 'skill')}"
+        yield [(title, "bold green"), (f" to {shown_path(file.path)}", "")]
+    if summary.reused:
+        yield f"Reused examples for {plural(summary.reused, 'moved or identical skill')}."
+    if summary.dropped:
+        yield f"Dropped {plural(summary.dropped, 'line')} whose file is gone."
+    if not any(summary):
+        yield styled("The examples are current.", "green")

@@ -119,20 +119,17 @@ def _git_progress(name: str) -> Iterator[Report]:
 
 
 def _warn_of_left_out(change: Change, snapshot: Snapshot) -> None:
+    prefix = printable(change.source.folder) + "/"
     messages = []
     for link in change.removed_links:
         messages.append(f"{link} was left out: the link leads outside {change.source.name}")
     for problem in snapshot.problems:
-        if problem.severity == ERROR and problem.path.startswith(_prefix(change.source)):
+        if problem.severity == ERROR and problem.path.startswith(prefix):
             messages.append(str(problem._replace(path=tilde(problem.path))))
     for message in messages[:_MOST_PROBLEMS_SHOWN]:
         warn(message)
     if len(messages) > _MOST_PROBLEMS_SHOWN:
         warn(f"{plural(len(messages), 'file')} of {change.source.name} were left out in all")
-
-
-def _prefix(source: Source) -> str:
-    return printable(source.folder) + "/"
 
 
 def _added_view(change: Change, snapshot: Snapshot) -> Iterator[Block]:
@@ -143,13 +140,6 @@ def _added_view(change: Change, snapshot: Snapshot) -> Iterator[Block]:
     rows = [_row("from", styled(place_of(source), COPYABLE))]
     if source.commit:
         rows.append(_row("at", f"{source.commit[:_COMMIT_CHARS]} {source.ref}"))
-    unread = set()
-    for problem in snapshot.problems:
-        if problem.rule == "unreadable" and problem.path.startswith(_prefix(source)):
-            unread.add(problem.path)
-    repeated = len(change.difference.added) - kinds.total() - len(unread)
-    if repeated > 0:
-        rows.append(_row("skipped", f"{repeated:,} that you already have"))
     yield Table(rows)
     if not any(map(is_wired, all_hosts())):
         yield [("To have your agents use them, run: ", ""), ("toolkit setup --write", COPYABLE)]

@@ -9,6 +9,7 @@ from agent_toolkit.cache.refresh import survey_of
 from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.catalog.examples import examples_digest, opening
 from agent_toolkit.catalog.header import parse
+from agent_toolkit.catalog.locate import CATALOG
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.library.example_files import Line
 from agent_toolkit.records import Entry, Json
@@ -27,8 +28,8 @@ class Job(NamedTuple):
 
 
 class Plan(NamedTuple):
-    jobs: list[Job]
-    moved: dict[str, str]  # Old paths by new ones, for entries whose examples still hold.
+    jobs: list[Job]  # One for all the entries that read alike.
+    reused: dict[str, Json]  # New lines by path, for entries that moved or are copies of others.
     gone: set[str]  # Paths whose lines are to be dropped.
 
 
@@ -45,44 +46,48 @@ def parse_languages(typed: list[str]) -> list[str]:
     return languages
 
 
+def read_entries(snapshot: Snapshot, entries: list[Entry], progress: Progress) -> list[Job]:
+    """Each entry as the job that it would be with no examples."""
+    jobs = []
+    for entry in progress(entries, len(entries), "Reading skills"):
+        body = parse(text_of(snapshot, entry) or "").body
+        jobs.append(Job(entry, opening(body), examples_digest(entry, body), (ENGLISH,), {}))
+    return jobs
+
+
 def make_plan(
-    snapshot: Snapshot,
-    entries: list[Entry],
-    lines: list[Line],
-    languages: list[str],
-    progress: Progress,
+    snapshot: Snapshot, candidates: list[Job], lines: list[Line], languages: list[str]
 ) -> Plan:
-    ours: dict[str, Json] = {}
+    by_path: dict[str, Json] = {}
+    by_digest: dict[str, list[Json]] = {}
     by_people = set()
     for line in lines:
         if line.path and line.row.get("digest"):
-            ours[line.path] = line.row
-        elif line.path:
+            by_path[line.path] = line.row
+            by_digest.setdefault(str(line.row["digest"]), []).append(line.row)
+        else:
             by_people.add(line.path)
-    gone = _gone(snapshot, set(ours))
-    orphans = {str(ours[path]["digest"]): path for path in sorted(gone)}
-    shipped = survey_of(snapshot.origin).examples
+    shipped = _with_shipped_examples(snapshot) - by_path.keys()
 
-    jobs, moved = [], {}
-    for entry in progress(entries, len(entries), "Reading skills"):
-        if entry.path in by_people:
+    jobs: dict[str, Job] = {}
+    reused = {}
+    for job in candidates:
+        path = job.entry.path
+        if path in by_people or (path in shipped and not languages):
             continue
-        body = parse(text_of(snapshot, entry) or "").body
-        digest = examples_digest(entry, body)
-        row = ours.get(entry.path, {})
-        if not row and digest in orphans:
-            moved[entry.path] = orphans.pop(digest)
-            row = ours[moved[entry.path]]
-        has = strings(row.get("languages"))
-        lacks = [language for language in languages if language not in has]
-        if row.get("digest") == digest:
-            if lacks:
-                jobs.append(Job(entry, opening(body), digest, tuple(lacks), row))
-        elif row or lacks or entry.path not in shipped:
-            jobs.append(Job(entry, opening(body), digest, (ENGLISH, *has, *lacks), {}))
-    if not snapshot.origin.base:
-        gone = set()  # The user may add a source again, and has no other copy of its examples.
-    return Plan(jobs, moved, gone - set(moved.values()))
+        row = by_path.get(path, {})
+        wanted = list(dict.fromkeys([*_languages_of(row), *languages]))
+        is_current = row.get("digest") == job.digest
+        if is_current and not _lacking(row, wanted):
+            continue
+        alike = [each for each in by_digest.get(job.digest, []) if not _lacking(each, wanted)]
+        if alike:
+            reused[path] = alike[0] | {"path": path}
+        elif is_current:
+            jobs.setdefault(job.digest, job._replace(languages=_lacking(row, wanted), kept=row))
+        else:
+            jobs.setdefault(job.digest, job._replace(languages=(ENGLISH, *wanted)))
+    return Plan(list(jobs.values()), reused, _gone(snapshot, set(by_path)))
 
 
 def batches(jobs: list[Job], size: int) -> list[list[Job]]:
@@ -98,8 +103,25 @@ def batches(jobs: list[Job], size: int) -> list[list[Job]]:
     return found
 
 
+def _languages_of(row: Json) -> list[str]:
+    return strings(row.get("languages"))
+
+
+def _lacking(row: Json, languages: list[str]) -> tuple[str, ...]:
+    return tuple(language for language in languages if language not in _languages_of(row))
+
+
+def _with_shipped_examples(snapshot: Snapshot) -> set[str]:
+    """The paths that have examples, which may have come with a source or the default catalog."""
+    if snapshot.origin.kind == CATALOG or not snapshot.manifest.with_examples:
+        return set()
+    return set(survey_of(snapshot.origin).examples)
+
+
 def _gone(snapshot: Snapshot, paths: set[str]) -> set[str]:
     """A file that is only excluded or unreadable for now is not gone."""
+    if snapshot.origin.kind != CATALOG:
+        return set()  # The user may add a source again, and has no other copy of its examples.
     unlisted = paths - {entry.path for entry in snapshot.entries}
-    base = snapshot.origin.base
-    return {path for path in unlisted if not os.path.lexists(os.path.join(base, path))}
+    root = snapshot.origin.root
+    return {path for path in unlisted if not os.path.lexists(os.path.join(root, path))}

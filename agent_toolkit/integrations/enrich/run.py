@@ -64,20 +64,9 @@ def rivals_of(router: Router, entry: Entry) -> list[str]:
 
 
 def tidy(plan: Plan, file: LinesFile) -> None:
-    """Move the lines of entries that moved, and drop those of entries that are gone."""
-    new_paths = {old: new for new, old in plan.moved.items()}
-    if not new_paths and not plan.gone:
-        return
-    with file.editing() as lines:
-        kept = []
-        for line in lines:
-            if not line.row.get("digest"):
-                kept.append(line)
-            elif line.path in new_paths:
-                kept.append(Line.of(line.row | {"path": new_paths[line.path]}))
-            elif line.path not in plan.gone:
-                kept.append(line)
-        lines[:] = _sorted(kept)
+    """Do the part of a plan that needs no model."""
+    if plan.reused or plan.gone:
+        _replace_lines(file, plan.reused.keys() | plan.gone, list(plan.reused.values()))
 
 
 def _save(batch: list[Job], reply: Future[str], file: LinesFile) -> Result:
@@ -85,13 +74,16 @@ def _save(batch: list[Job], reply: Future[str], file: LinesFile) -> Result:
         found = examples_in(reply.result(), batch)
     except ModelError as error:
         return Result(batch, 0, str(error))
+    rows = [_row(job, found[job.entry.path]) for job in batch if job.entry.path in found]
+    _replace_lines(file, set(found), rows)
+    return Result(batch, len(rows))
+
+
+def _replace_lines(file: LinesFile, paths: set[str], rows: list[Json]) -> None:
     with file.editing() as lines:
-        kept = [line for line in lines if line.path not in found or not line.row.get("digest")]
-        for job in batch:
-            if job.entry.path in found:
-                kept.append(Line.of(_row(job, found[job.entry.path])))
-        lines[:] = _sorted(kept)
-    return Result(batch, len(found))
+        lines[:] = [line for line in lines if line.path not in paths or not line.row.get("digest")]
+        lines += map(Line.of, rows)
+        lines.sort(key=lambda line: line.path)  # Damaged lines have none, and so come first.
 
 
 def _row(job: Job, examples: Examples) -> Json:
@@ -106,8 +98,3 @@ def _row(job: Job, examples: Examples) -> Json:
     if others:
         row["languages"] = extended("languages", others)
     return row
-
-
-def _sorted(lines: list[Line]) -> list[Line]:
-    """Damaged lines have no path, and so come first, where they are seen."""
-    return sorted(lines, key=lambda line: line.path)
