@@ -104,7 +104,7 @@ class Claude(Host):
 
     def lists(self, item: Item, frontmatter: Json) -> bool:
         if item.kind == AGENT:
-            return bool(item.plugin) or super().lists(item, frontmatter)
+            return bool(item.plugin or (frontmatter.get("name") and frontmatter.get("description")))
         return not frontmatter.get("paths")  # Unknown until a matching file is touched.
 
     def listing(self) -> Listing:

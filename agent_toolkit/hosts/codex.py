@@ -10,7 +10,7 @@ from agent_toolkit.hosts import events
 from agent_toolkit.hosts.events import Event
 from agent_toolkit.hosts.host import Host, Listing
 from agent_toolkit.hosts.inventory import BUNDLED, LISTED, OFF, PLUGIN, USER, Inventory, Item
-from agent_toolkit.hosts.registry import project_folders
+from agent_toolkit.hosts.registry import project_folders, variables_in_use
 from agent_toolkit.hosts.servers import enabled_servers
 from agent_toolkit.hosts.wiring import (
     HOOK,
@@ -81,9 +81,6 @@ class Codex(Host):
         name = stated_name or item.id
         return f"{item.plugin}:{name}" if item.plugin else name
 
-    def lists(self, item: Item, frontmatter: Json) -> bool:
-        return bool(frontmatter.get("description"))
-
     def listing(self) -> Listing:
         settings = peek(self.folder("config.toml"))
         tokens = table(settings, "skills").get("max_context_tokens")
@@ -102,9 +99,12 @@ class Codex(Host):
 
         line = hook_line(self.hook_command(launch), POWERSHELL)
         group = {"hooks": [{"type": "command", "command": line, "timeout": TIMEOUT_SECONDS}]}
+        server = launch.server_entry()
+        if variables := variables_in_use():  # It hands a server only the variables that are named.
+            server["env_vars"] = variables
         return [
             Edit(HOOK, self.folder("hooks.json"), ("hooks", self.hook_event), group, in_list=True),
-            Edit(SERVER, self.folder("config.toml"), ("mcp_servers", NAME), launch.server_entry()),
+            Edit(SERVER, self.folder("config.toml"), ("mcp_servers", NAME), server),
         ]
 
     def hook_obstacle(self) -> str:

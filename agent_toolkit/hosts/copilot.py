@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from agent_toolkit.hosts import events
 from agent_toolkit.hosts.events import Event
 from agent_toolkit.hosts.host import Host
-from agent_toolkit.hosts.inventory import OFF, PLUGIN, UNLISTED, USER, Inventory, Item
+from agent_toolkit.hosts.inventory import OFF, PLUGIN, PROJECT, UNLISTED, USER, Inventory, Item
 from agent_toolkit.hosts.registry import project_folders
 from agent_toolkit.hosts.servers import declared_servers
 from agent_toolkit.hosts.wiring import (
@@ -20,10 +20,11 @@ from agent_toolkit.hosts.wiring import (
     Launch,
     hook_line,
 )
-from agent_toolkit.records import Json
+from agent_toolkit.records import AGENT, Json
 from agent_toolkit.system.jsonc import peek, strings, table
 from agent_toolkit.system.user import home
 
+_SKILL_PLACES = (".github/skills", ".agents/skills", ".claude/skills")
 _MARKERS = (
     b'"user.message"',
     b'"skill"',
@@ -36,16 +37,19 @@ class Copilot(Host):
     name = program = "copilot"
     title = "Copilot CLI"
     afterwards = "Restart Copilot CLI to use it."
-    project_places = (".github/skills", ".agents/skills", ".claude/skills")
+    project_places = (*_SKILL_PLACES, ".github/agents")
     transcript_pattern = "session-state/*/events.jsonl"
 
     def fill(self, inventory: Inventory) -> None:
         layers = [inventory.settings(file) for file in self._settings_files(inventory.projects)]
-        inventory.add_project_skills(*self.project_places, nests=True)
+        inventory.add_project_skills(*_SKILL_PLACES, nests=True)
         folders = [self.folder("skills"), home(".agents", "skills")]
         folders += strings(layers[0].get("skillDirectories"))
         for folder in folders:
             inventory.add_skills(home(folder), USER, nests=True)
+        inventory.add_files(AGENT, self.folder("agents"), USER)
+        for project in inventory.projects:
+            inventory.add_files(AGENT, os.path.join(project, ".github", "agents"), PROJECT)
         plugins: Json = {}
         for layer in layers:
             plugins |= table(layer, "enabledPlugins")

@@ -60,6 +60,7 @@ class Gemini(Host):
     afterwards = "Restart Gemini CLI. It runs hooks and servers only in folders that you trust."
     project_places = (".agents/skills", ".gemini/skills", ".gemini/agents")
     verb = "activate"
+    asks_before_loading = True  # And headless, it has no `activate_skill` at all.
     hook_event = "BeforeAgent"
     runs_headless = True
     transcript_pattern = "tmp/*/chats/**/*.jsonl"
@@ -92,6 +93,9 @@ class Gemini(Host):
                 inventory.readable.append(os.path.expanduser(folder))
         if NAME in _servers_in(layers):
             inventory.reader = f"mcp_{NAME}_read_skill"
+
+    def lists(self, item: Item, frontmatter: Json) -> bool:
+        return bool(frontmatter.get("name") and frontmatter.get("description"))
 
     def servers(self, workdir: str) -> set[str]:
         inventory = Inventory(project_folders(workdir))

@@ -35,6 +35,7 @@ class Host:
 
     project_places: tuple[str, ...] = ()  # Where a project keeps skills, agents and commands.
     verb = "invoke"  # What its model does with a skill's name. Empty if it reads the file instead.
+    asks_before_loading = False  # Whether loading by name needs the user's consent.
 
     def folder(self, *parts: str) -> str:
         moved = os.environ.get(FOLDER_VARIABLES[self.name])
@@ -75,7 +76,7 @@ class Host:
 
     def lists(self, item: "Item", frontmatter: Json) -> bool:
         """Whether the agent accepts a file with this frontmatter."""
-        return bool(frontmatter.get("name") and frontmatter.get("description"))
+        return bool(frontmatter.get("description"))
 
     def listing(self) -> Listing:
         return Listing()

@@ -62,11 +62,13 @@ def name_for_client(client: str) -> str:
 
 def profile() -> str:
     """What tells one set of the user's folders from another, so that they share no cache."""
-    moved = []
-    for variable in (*FOLDER_VARIABLES.values(), *_OTHER_VARIABLES):
-        if variable and os.environ.get(variable):
-            moved.append(f"{variable}={os.environ[variable]}")
-    return " ".join(moved)
+    return " ".join(f"{variable}={os.environ[variable]}" for variable in variables_in_use())
+
+
+def variables_in_use() -> list[str]:
+    """Those that are set, of the variables that move an agent's folders or the user's library."""
+    variables = [*FOLDER_VARIABLES.values(), *_OTHER_VARIABLES]
+    return [variable for variable in variables if variable and os.environ.get(variable)]
 
 
 def project_folders(workdir: str | None) -> list[str]:

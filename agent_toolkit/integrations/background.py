@@ -6,9 +6,10 @@ import time
 
 from agent_toolkit.cache.snapshot import Snapshot, folder_for, open_cached
 from agent_toolkit.catalog.locate import Origin
+from agent_toolkit.deciding.decision import Decision
 from agent_toolkit.deciding.options import Options
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.router import Router
+from agent_toolkit.router import Predicate, Router
 from agent_toolkit.system.state import read_state, write_state
 from agent_toolkit.system.user import cache_folder
 
@@ -24,8 +25,19 @@ class BackgroundRouter(Router):
         super().__init__(origin, forks=True)
         self._has_given_up = False
 
+    def route(
+        self, task: str, options: Options, predicate: Predicate | None = None, look: bool = True
+    ) -> Decision:
+        decision = super().route(task, options, predicate, look)
+        if self._has_given_up:  # An older snapshot may speak only for files that are as they were.
+            snapshot = self.opened()
+            for match in decision.matches + decision.parts:
+                if snapshot.has_changed(snapshot.file_of(match.path)):
+                    raise _still_building()
+        return decision
+
     def reread(self) -> Snapshot:
-        if self._has_given_up:  # The older snapshot has led to a file that has changed.
+        if self._has_given_up:
             raise _still_building()
         before = open_cached(self.origin)
         try:

@@ -63,8 +63,7 @@ class Advice:
 
     def _how_to_load(self, match: Match) -> str:
         """By name only if this agent really has it; else in the way that asks the user nothing."""
-        name = self._view.names.get(match.path)
-        if name and (self._host.verb or match.path in self._view.from_project):
+        if name := self._view.names.get(match.path):
             return self._host.by_name(match.kind, name)
         file = self._router.file_of(match.path)
         if self._view.needs_reader(file):

@@ -13,7 +13,7 @@ class View(NamedTuple):
     surveyed_at: int  # The snapshot's.
     watched: dict[str, StatSignature]
     hidden: frozenset[str]  # Switched off, another agent's, or a second copy.
-    names: dict[str, str]  # The name that loads an entry, where the agent has one.
+    names: dict[str, str]  # For the entries that the agent had best load by name.
     from_project: frozenset[str]  # A stranger may have written these, so only names are shown.
     readable: tuple[str, ...]  # Folders that the agent reads with no question asked.
     reader: str  # The agent's name for our `read_skill`, if it may call that.

@@ -34,6 +34,7 @@ def build_view(
     inventory = host.inventory(workdir) if host else Inventory([])
     own = OwnSkills(skills_of(host, inventory) if host else [], origin.kind == PERSONAL)
     others = OtherSkills(origin, host)
+    prefers_names = bool(host and host.verb and not (host.asks_before_loading and inventory.reader))
     hidden, names, from_project = set(), {}, set()
     for entry in entries:
         file = files[entry.path]
@@ -43,7 +44,7 @@ def build_view(
                 hidden.add(entry.path)
             continue
         has_name = skill.state in (LISTED, NAME_ONLY) and not skill.entry.manual
-        if has_name:
+        if has_name and (prefers_names or entry.kind == AGENT or skill.item.scope == PROJECT):
             names[entry.path] = skill.name
         if skill.is_switched_off:
             hidden.add(entry.path)

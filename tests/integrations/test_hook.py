@@ -288,3 +288,10 @@ def test_agents_and_commands_are_offered(home):
     markdown(home / ".claude/agents/a.md", name="weaver", description="Weave cloth on a loom.")
     assert "invoke the skill kiln" in context(POTTERY)
     assert "the agent weaver" in context("weave some cloth on the loom")
+
+
+def test_gemini_activates_a_skill_only_for_want_of_our_server(home):
+    skill(home / ".gemini/skills/kiln", "Fire pottery in a kiln.")
+    assert "activate the skill kiln" in context(POTTERY, agent="gemini")
+    write(home / ".gemini/settings.json", {"mcpServers": {"agent-toolkit": {"command": "x"}}})
+    assert "call the tool mcp_agent-toolkit_read_skill" in context(POTTERY, agent="gemini")
