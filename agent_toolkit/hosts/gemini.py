@@ -158,6 +158,8 @@ class Gemini(Host):
                 yield from events.suggestions_in(text.partition("<hook_context>")[2])
         elif row["type"] == "gemini":
             for call in row["toolCalls"]:
+                if call.get("status") in ("error", "cancelled"):
+                    continue
                 if call["name"] == "activate_skill":
                     yield Event(events.LOADED, call["args"]["name"])
                 else:

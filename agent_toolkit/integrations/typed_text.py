@@ -15,7 +15,8 @@ _MACHINE_OPENINGS = (
     "unknown skill:",
     "---\nname:",
     "# agents.md instructions",
-    "[system",
+    "[system ",
+    "[system]",
     "[subagent",
     "[scheduled",
     "[automated",
@@ -24,7 +25,7 @@ _MACHINE_OPENINGS = (
 _HOOK_REPORT = r"[A-Z][\w:]+ hook (?:feedback|blocking error|additional context|success|error):"
 # Notes on a line of their own, or before the typed words.
 _NOTE = r"(?m)^[ \t]*\[(?:Request interrupted|Image\b|Pasted text)[^\]\n]{0,300}\]"
-_EDITOR_CONTEXT, _EDITOR_CONTEXT_END = "# Context from my IDE setup", "## My request"
+_EDITOR_CONTEXT_END = "## My request for Codex:"
 _ATTACHED, _ATTACHED_END = "--- Content from referenced files ---", "--- End of content ---"
 
 # A tag's name is judged by its words, so that one we have not seen is treated like its kin.
@@ -58,9 +59,9 @@ def typed_text(prompt: str) -> str:
 
 
 def _without_attachments(text: str) -> str:
-    if _EDITOR_CONTEXT in text or f"\n{_EDITOR_CONTEXT_END}" in text:
-        _, heading, request = text.rpartition(f"\n{_EDITOR_CONTEXT_END}")
-        text = request.partition(":")[2] if heading else text.partition(_EDITOR_CONTEXT)[0]
+    if text.lstrip().startswith("# Context from my IDE"):
+        text = text.replace("## My request:", _EDITOR_CONTEXT_END)
+    text = text.rpartition(_EDITOR_CONTEXT_END)[2]
     typed, _, attached = text.partition(_ATTACHED)
     if _ATTACHED_END in attached:
         typed += attached.rpartition(_ATTACHED_END)[2]
@@ -95,10 +96,10 @@ def _without_wrappers(text: str) -> str:
 
 def _author_of(tag: re.Match[str]) -> str:
     words = set(tag[1].lower().replace("_", "-").split("-"))
-    if words & _OF_A_PERSON or words == {"user", "message"}:
-        return _PERSON
     if "notification" in words or any(sender in tag[0] for sender in _SENDERS):
         return _MACHINE
+    if words & _OF_A_PERSON or words == {"user", "message"}:
+        return _PERSON
     if words == {"system"} or (words & _OF_CONTEXT and len(words) > 1):
         return _CONTEXT
     if words & _OF_A_MACHINE:

@@ -85,7 +85,8 @@ def test_codex():
 
 def test_gemini_counts_a_row_once_however_often_it_is_saved():
     call = {"name": "activate_skill", "args": {"name": "kiln"}}
-    reply = {"id": "3", "type": "gemini", "toolCalls": [call]}
+    refused = {"name": "activate_skill", "args": {"name": "loom"}, "status": "error"}
+    reply = {"id": "3", "type": "gemini", "toolCalls": [call, refused]}
     parts = [{"text": "fire pottery"}, {"text": f"<hook_context>{LINE}</hook_context>"}]
     assert events(
         "gemini",
