@@ -295,3 +295,8 @@ def test_gemini_activates_a_skill_only_for_want_of_our_server(home):
     assert "activate the skill kiln" in context(POTTERY, agent="gemini")
     write(home / ".gemini/settings.json", {"mcpServers": {"agent-toolkit": {"command": "x"}}})
     assert "call the tool mcp_agent-toolkit_read_skill" in context(POTTERY, agent="gemini")
+
+
+def test_a_malformed_rule_does_not_silence_it(catalog):
+    write(catalog / "toolkit.toml", "[[rules]]\nwhen = 3")
+    assert "dockerize" in context(DOCKER, "-C", catalog)
