@@ -7,12 +7,15 @@ from agent_toolkit.catalog.layout import is_skill_file
 from agent_toolkit.catalog.trees import WorkingTree, read_limited
 from agent_toolkit.errors import ToolkitError, UnreadableError
 from agent_toolkit.records import Entry
+from agent_toolkit.system.files import decode_prose
 
 
 def text_of(snapshot: Snapshot, entry: Entry) -> str | None:
     """None for an index without its files."""
     file = _real_file(snapshot, entry)
-    return _read(file, entry.path) if file else None
+    if not file:
+        return None
+    return _read(file, entry.path)
 
 
 def bundled_files(snapshot: Snapshot, entry: Entry) -> list[str]:
@@ -43,10 +46,8 @@ def _real_file(snapshot: Snapshot, entry: Entry) -> str:
 
 
 def _read(file: str, name: str) -> str:
-    from agent_toolkit.catalog.header import decode_markdown  # Brings in YAML.
-
     try:
-        text, _ = decode_markdown(read_limited(file))
+        text, _ = decode_prose(read_limited(file))
         return text
     except UnreadableError as error:
         raise error.at(name) from None

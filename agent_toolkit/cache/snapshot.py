@@ -86,6 +86,8 @@ class Snapshot:
 
     def file_of(self, path: str) -> str:
         """Where an entry really lies; empty for an index without its files."""
+        if "entries" in self.__dict__:  # Once all are at hand, no search is needed.
+            return self.files[path]
         engine = self.engine
         if path not in engine.files:
             for serial in engine.search([(KEYS, key("path", path), 1)], 10):

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from agent_toolkit.errors import UnreadableError
 from agent_toolkit.records import WARNING, Entry, Examples, Json, Lesson, Problem
-from agent_toolkit.system.files import decode
+from agent_toolkit.system.files import SAVE_AS_UTF8, decode
 
 EXAMPLES_FILE = "routing/examples.jsonl"
 TAUGHT_FILE = "routing/taught.jsonl"
@@ -78,7 +78,7 @@ def _parse_lines(
 
 def _object(line: str) -> Json:
     if _UNDECODED in line or "\0" in line:
-        raise UnreadableError("not valid UTF-8", "save the file as UTF-8")
+        raise UnreadableError("not valid UTF-8", SAVE_AS_UTF8)
     fix = "write one JSON object on each line"
     try:
         row = json.loads(line)

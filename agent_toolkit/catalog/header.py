@@ -1,17 +1,14 @@
 """Split a file into frontmatter and body, and read the frontmatter as people write it."""
 
-import codecs
 import re
 import textwrap
 from typing import NamedTuple
 
-import charset_normalizer
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from agent_toolkit.catalog.plain_yaml import Value, load
 from agent_toolkit.errors import UnreadableError
-from agent_toolkit.system.files import with_plain_line_ends
 
 MAX_HEADER_BYTES = 64 * 1024
 MAX_REPAIR_DEPTH = 4
@@ -32,7 +29,6 @@ _PLAIN_DESCRIPTION = re.compile(
     r"""^(?:description|when_to_use):(?: *\n)? ++(?!["'|>\[{#-]).*(?:\n+ +.*)*""",
     re.MULTILINE | re.IGNORECASE,
 )
-_SAVE_AS_UTF8 = "save the file as UTF-8"
 _QUOTE_IT = "put the value in quotes"
 
 
@@ -46,29 +42,6 @@ class ParsedFile(NamedTuple):
     fields: dict[str, Value]
     body: str
     guesses: list[Guess]
-
-
-def decode_markdown(data: bytes) -> tuple[str, Guess | None]:
-    """The text with LF line ends, and the guess that it took if the file is not Unicode."""
-    # With no threshold and no sample to judge, the first of these that decodes it is taken.
-    found = charset_normalizer.from_bytes(
-        data.removeprefix(codecs.BOM_UTF8),
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        threshold=float("inf"),
-        steps=1,
-        chunk_size=1,
-        preemptive_behaviour=False,
-    ).best()
-    if found is None:
-        raise UnreadableError("neither valid UTF-8 nor Windows-1252", _SAVE_AS_UTF8)
-    text = with_plain_line_ends(str(found))
-    if "\0" in text[:64]:
-        raise UnreadableError("holds NUL bytes, so it is not UTF-8 text", _SAVE_AS_UTF8)
-    if found.encoding != "cp1252":
-        return text, None
-    valid_start = data.decode(errors="replace").partition("\ufffd")[0]
-    cause = "not valid UTF-8, so it was read as Windows-1252"
-    return text, Guess(valid_start.count("\n") + 1, cause, _SAVE_AS_UTF8)
 
 
 def parse(text: str) -> ParsedFile:

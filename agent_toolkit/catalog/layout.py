@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from agent_toolkit.catalog.exclusions import NEVER_SCANNED as NEVER_SCANNED
 from agent_toolkit.catalog.exclusions import (
     Standing,
     is_backup,

@@ -8,6 +8,7 @@ from agent_toolkit.catalog.layout import Place
 from agent_toolkit.catalog.trees import Tree, blob_id
 from agent_toolkit.errors import UnreadableError
 from agent_toolkit.records import ERROR, WARNING, Entry, Examples, Problem
+from agent_toolkit.system.files import SAVE_AS_UTF8, decode_prose
 from agent_toolkit.system.parallel import map_in_order
 from agent_toolkit.system.progress import Progress, no_progress
 
@@ -89,19 +90,19 @@ def _read(tree: Tree, job: _Job, prepare: Prepare | None) -> tuple[Reading, Any]
 
 def _parse(data: bytes, place: Place) -> tuple[Entry | None, str, list[Problem]]:
     # YAML is slow to import, and a run that finds no change never needs it.
-    from agent_toolkit.catalog.header import decode_markdown, parse
+    from agent_toolkit.catalog.header import parse
     from agent_toolkit.catalog.normalize import normalize
 
     problems = []
     try:
-        text, guess = decode_markdown(data)
+        text, is_windows_1252 = decode_prose(data)
         parsed = parse(text)
     except UnreadableError as error:
         return None, "", [_left_out(place, error)]
-    if guess:
-        problems.append(
-            Problem(place.path, guess.line, WARNING, "encoding", guess.cause, guess.fix)
-        )
+    if is_windows_1252:
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        cause = "not valid UTF-8, so it was read as Windows-1252"
+        problems.append(Problem(place.path, line, WARNING, "encoding", cause, SAVE_AS_UTF8))
     guesses = parsed.guesses[:_MOST_GUESSES_LISTED]
     if more := len(parsed.guesses) - len(guesses):
         guesses[-1] = guesses[-1]._replace(cause=f"{guesses[-1].cause} (and {more} more below)")

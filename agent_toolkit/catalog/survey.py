@@ -37,10 +37,6 @@ class Survey(NamedTuple):
     samples: tuple[str, ...] = ()  # Skill files passed over as fixtures, samples or backups.
     plugin_folders: tuple[str, ...] = ()
 
-    @property
-    def landmarks(self) -> list[str]:
-        return self.watched
-
 
 def empty_survey() -> Survey:
     """A survey under absolute paths, for others to be joined to."""

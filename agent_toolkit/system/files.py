@@ -8,6 +8,8 @@ from agent_toolkit.errors import ToolkitError, UnreadableError
 
 StatSignature = tuple[int, int, int] | None
 
+SAVE_AS_UTF8 = "save the file as UTF-8"
+
 # A modification time can be set to anything, but only Windows has no time of last change.
 _TIME_OF_CHANGE = "st_mtime_ns" if os.name == "nt" else "st_ctime_ns"
 _CLOCK_TICK = 10_000_000  # File times lag the clock by up to this many nanoseconds.
@@ -26,13 +28,37 @@ def decode(data: bytes, errors: str = "strict") -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         cause = f"not valid {error.encoding.upper()}"
-        raise UnreadableError(cause, "save the file as UTF-8", line) from None
-    if "\0" in text[:64] and errors == "strict":
-        raise UnreadableError("holds NUL bytes, so it is not UTF-8 text", "save the file as UTF-8")
-    return with_plain_line_ends(text)
+        raise UnreadableError(cause, SAVE_AS_UTF8, line) from None
+    if errors == "strict":
+        _refuse_nul(text)
+    return _with_plain_line_ends(text)
 
 
-def with_plain_line_ends(text: str) -> str:
+def decode_prose(data: bytes) -> tuple[str, bool]:
+    """Like `decode`, but it takes Windows-1252 too, and says whether it did."""
+    import charset_normalizer
+
+    # With no threshold and no sample to judge, the first of these that decodes it is taken.
+    found = charset_normalizer.from_bytes(
+        data.removeprefix(b"\xef\xbb\xbf"),
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        threshold=float("inf"),
+        steps=1,
+        chunk_size=1,
+        preemptive_behaviour=False,
+    ).best()
+    if found is None:
+        raise UnreadableError("neither valid UTF-8 nor Windows-1252", SAVE_AS_UTF8)
+    _refuse_nul(str(found))
+    return _with_plain_line_ends(str(found)), found.encoding == "cp1252"
+
+
+def _refuse_nul(text: str) -> None:
+    if "\0" in text[:64]:
+        raise UnreadableError("holds NUL bytes, so it is not UTF-8 text", SAVE_AS_UTF8)
+
+
+def _with_plain_line_ends(text: str) -> str:
     if "\r" not in text:
         return text
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -56,9 +82,6 @@ def stat_signature(path: str) -> StatSignature:
         return signature_of(os.stat(path))
     except OSError:
         return None
-
-
-sign = stat_signature
 
 
 def settled_time() -> int:

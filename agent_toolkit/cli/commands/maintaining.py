@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from agent_toolkit.catalog.locate import origin_for_reviewing, origin_note
 from agent_toolkit.cli.commands.options import (
     AsJson,
     Folder,
@@ -15,14 +16,18 @@ from agent_toolkit.cli.commands.options import (
     Staged,
     option,
 )
-from agent_toolkit.cli.route import open_router
+from agent_toolkit.cli.views.output import progress, warn
 from agent_toolkit.deciding.options import FULL, Options, configure
+from agent_toolkit.errors import ToolkitError
+from agent_toolkit.router import Router
 from agent_toolkit.system.user import load_user_settings
+
+_PANEL = "Maintain a catalog"
 
 group = typer.Typer()
 
 
-@group.command("build-index")
+@group.command("build-index", rich_help_panel=_PANEL)
 def build_index(
     folder: Folder = None,
     staged: Staged = False,
@@ -35,7 +40,7 @@ def build_index(
     raise typer.Exit(run_build(folder, staged, force, as_json))
 
 
-@group.command()
+@group.command(rich_help_panel=_PANEL)
 def check(folder: Folder = None, staged: Staged = False, as_json: AsJson = False) -> None:
     """Say whether the generated files are current. Exits 1 if not."""
     from agent_toolkit.cli.build import run_check
@@ -43,20 +48,23 @@ def check(folder: Folder = None, staged: Staged = False, as_json: AsJson = False
     raise typer.Exit(run_check(folder, staged, as_json))
 
 
-@group.command()
+@group.command(rich_help_panel=_PANEL)
 def lint(
     folder: Folder = None,
     rule: Annotated[list[str] | None, option("Only this rule, in full.", metavar="NAME")] = None,
     show_all: Annotated[bool, option("List every problem.", "--all")] = False,
+    github: Annotated[bool, option("Print GitHub Actions annotations.", "--github")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Find problems in the catalog, worst first. Exits 1 on errors."""
     from agent_toolkit.cli.lint import run_lint
 
-    raise typer.Exit(run_lint(open_router(folder), rule or [], show_all, as_json))
+    if github and as_json:
+        raise ToolkitError("--github and --json are two formats; give one")
+    raise typer.Exit(run_lint(_open_router(folder), rule or [], show_all, as_json, github))
 
 
-@group.command("eval")
+@group.command("eval", rich_help_panel=_PANEL)
 def evaluate(
     tasks: Annotated[
         str | None, typer.Argument(help="JSON lines; without it, each skill's evals/*.json.")
@@ -74,4 +82,11 @@ def evaluate(
     from agent_toolkit.cli.evaluate import run_eval
 
     options = configure(Options(scorer=scorer), load_user_settings(), semantic, model, model_url)
-    raise typer.Exit(run_eval(open_router(folder, index), tasks, options, min_right, as_json))
+    raise typer.Exit(run_eval(_open_router(folder, index), tasks, options, min_right, as_json))
+
+
+def _open_router(folder: str | None, index: str | None = None) -> Router:
+    origin = origin_for_reviewing(folder, index)
+    if note := origin_note(origin, folder):
+        warn(note)
+    return Router(origin, progress)

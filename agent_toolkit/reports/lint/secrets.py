@@ -32,7 +32,9 @@ def _secrets(value: Any, name: str) -> Iterator[str]:
             yield from _secrets(item, key)
     elif isinstance(value, list):
         for flag, item in zip(["", *value], value, strict=False):
-            yield from _secrets(item, flag if isinstance(flag, str) and flag[:1] == "-" else "")
+            if not isinstance(flag, str) or not flag.startswith("-"):
+                flag = ""
+            yield from _secrets(item, flag)
     elif isinstance(value, str):
         named = [(name, value), *_ASSIGNMENT.findall(value)]
         named += [("password", password) for password in _PASSWORD_IN_URL.findall(value)]
