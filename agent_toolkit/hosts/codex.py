@@ -88,7 +88,7 @@ class Codex(Host):
             tokens = _DEFAULT_BUDGET_TOKENS
         budget = min(tokens, _LARGEST_BUDGET_TOKENS) * _CHARACTERS_PER_TOKEN
         is_described = table(settings, "features").get("omit_skill_descriptions") is False
-        return Listing(budget, shows_descriptions=is_described, drops="skills")
+        return Listing(budget, shows_descriptions=is_described, drops="skills", markup=23)
 
     def servers(self, workdir: str) -> set[str]:
         files = self._settings_files(project_folders(workdir))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from agent_toolkit.hosts import events
 from agent_toolkit.hosts.events import Event
-from agent_toolkit.hosts.host import Host
+from agent_toolkit.hosts.host import Host, Listing
 from agent_toolkit.hosts.inventory import OFF, PLUGIN, PROJECT, UNLISTED, USER, Inventory, Item
 from agent_toolkit.hosts.registry import project_folders
 from agent_toolkit.hosts.servers import declared_servers
@@ -68,6 +68,9 @@ class Copilot(Host):
         inventory.readable += inventory.projects[:1]
         if NAME in declared_servers(inventory.settings(self.folder("mcp-config.json"))):
             inventory.reader = f"{NAME}-read_skill"
+
+    def listing(self) -> Listing:
+        return Listing(budget=15_000, markup=80)
 
     def reply(self, context: str) -> Json:
         return {"additionalContext": context}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agent_toolkit.hosts import events
 from agent_toolkit.hosts.events import Event
-from agent_toolkit.hosts.host import Host
+from agent_toolkit.hosts.host import Host, Listing
 from agent_toolkit.hosts.inventory import (
     LISTED,
     OFF,
@@ -96,6 +96,9 @@ class Gemini(Host):
 
     def lists(self, item: Item, frontmatter: Json) -> bool:
         return bool(frontmatter.get("name") and frontmatter.get("description"))
+
+    def listing(self) -> Listing:
+        return Listing(markup=150)
 
     def servers(self, workdir: str) -> set[str]:
         inventory = Inventory(project_folders(workdir))

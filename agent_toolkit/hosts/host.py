@@ -22,6 +22,7 @@ class Listing(NamedTuple):
     shows_descriptions: bool = True
     longest_description: int = 1024
     drops: str = "descriptions"  # What goes when the budget is spent: these, or "skills".
+    markup: int = 2  # What surrounds each skill's description, or its path.
 
 
 class Host:

@@ -13,7 +13,7 @@ from agent_toolkit.hosts.host import Host
 from agent_toolkit.hosts.inventory import LISTED, NAME_ONLY, OFF, UNLISTED, Inventory, Item
 from agent_toolkit.library.parked import parked_names
 from agent_toolkit.records import AGENT, Entry
-from agent_toolkit.system.files import decode
+from agent_toolkit.system.files import decode_prose
 
 
 class AgentSkill(NamedTuple):
@@ -57,7 +57,8 @@ def skills_of(host: Host, inventory: Inventory) -> list[AgentSkill]:
 
 def _read(file: str) -> ParsedFile | None:
     try:
-        return parse(decode(read_limited(file)))
+        text, _ = decode_prose(read_limited(file))
+        return parse(text)
     except UnreadableError:
         return None
 

@@ -128,3 +128,8 @@ def test_a_projects_link_may_not_lead_outside_it(root, tmp_path):
     os.symlink(tmp_path / "private", root / ".claude/skills")
     os.symlink(tmp_path / "private/secret", root / ".claude/commands")
     assert states("claude", root) == {}
+
+
+def test_a_skill_saved_in_windows_1252_is_not_lost(home):
+    write(home / ".claude/skills/kiln/SKILL.md", b"---\ndescription: Fire a caf\xe9's cups.\n---\n")
+    assert states("claude") == {"kiln": "listed"}
