@@ -30,7 +30,7 @@ def run_eval(
     if as_json:
         show_json(summary)
     else:
-        show([*_scores_view(summary), "", _confidence_view(summary), *_misses_view(summary)])
+        show([*_scores_view(summary), *_confidence_view(summary), *_misses_view(summary)])
     if 100 * sum(result.is_right for result in results) < min_right * len(results):
         warn(f"{summary['overall']['right']}% right is below --min-right {min_right:g}")
         return 1
@@ -70,13 +70,15 @@ def _tally_row(title: str, tally: Json, style: str) -> list[Cell]:
     return [styled(cell, style) for cell in (title, tally["tasks"], *shares, tally["violations"])]
 
 
-def _confidence_view(summary: Json) -> Table:
+def _confidence_view(summary: Json) -> Iterator[Block]:
     rows = [heading_row("confidence", "choices", "right")]
     for band in summary["confidence"]:
         if band["choices"]:
             title = f"{band['from']:.1f} to {band['to']:.1f}"
             rows.append([title, str(band["choices"]), _percent(band["right"])])
-    return Table(rows, indent=0, numbers=(1, 2))
+    if len(rows) > 1:
+        yield ""
+        yield Table(rows, indent=0, numbers=(1, 2))
 
 
 def _misses_view(summary: Json) -> Iterator[Block]:

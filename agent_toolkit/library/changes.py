@@ -173,12 +173,15 @@ def _fetch(
     report: clones.Report,
     force: bool,
 ) -> Change:
-    if previous and not force:
-        _check_not_edited(previous)
     os.makedirs(_scratch_folder(), exist_ok=True)
     # A skill at a repository's top takes its id from the folder, so the draft has the same name.
     draft = os.path.join(tempfile.mkdtemp(dir=_scratch_folder()), wanted.name)
-    wanted = wanted._replace(commit=clones.clone(wanted.url, wanted.ref, draft, report))
+    if previous and os.path.isdir(previous.folder) and not force:
+        _check_not_edited(previous)
+        clones.start_from(previous.folder, draft)
+    else:
+        clones.start_empty(draft)
+    wanted = wanted._replace(commit=clones.fetch(wanted._replace(folder=draft), report))
     removed_links = clones.remove_outward_links(draft)
     difference = compare(former_contents(previous), contents_of(wanted._replace(folder=draft)))
 
@@ -202,7 +205,7 @@ def _save(sources: list[Source], source: Source) -> None:
 
 
 def _check_not_edited(source: Source) -> None:
-    if os.path.isdir(source.folder) and (edited := clones.edited_files(source.folder)):
+    if edited := clones.edited_files(source.folder):
         raise ToolkitError(
             f"{tilde(os.path.join(source.folder, edited[0]))} was edited; "
             f"to discard all edits to the clone, run `toolkit update {source.name} --force`"

@@ -15,26 +15,43 @@ from agent_toolkit.text.display import one_line, shorten
 
 Report = Callable[[str], None]  # Is given each line of git's progress.
 
-# The user's own settings may name hooks by a relative path, which a repository could fill.
-_SETTINGS = (f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "maintenance.auto=false")
+_FETCHED = "refs/fetched/latest"
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",  # The user's own may be relative, for a repository to fill.
+    "core.fsmonitor=false",
+    "core.logAllRefUpdates=false",  # A log would record the URL.
+    "core.trustctime=false",  # A hard link changes it.
+    "maintenance.auto=false",
+)
 # These outrank the repository's .gitattributes, which could call the user's filters.
 _ATTRIBUTES = "* -filter -text -ident !working-tree-encoding\n"
 
 
-def clone(url: str, ref: str, folder: str, report: Report) -> str:
-    """Fetch one commit into a new folder, and return its id. `git clone` takes no commit id."""
+def start_empty(folder: str) -> None:
+    """`git clone` is of no use here, since it takes no commit id."""
     os.makedirs(folder)
     _git(folder, "init", "--quiet", "--template=")
     os.makedirs(os.path.join(folder, ".git", "info"), exist_ok=True)
     with open(os.path.join(folder, ".git", "info", "attributes"), "w") as file:
         file.write(_ATTRIBUTES)
+
+
+def start_from(clone: str, folder: str) -> None:
+    """A copy, so that only what changed is fetched. Git replaces files, and never edits them."""
+    shutil.copytree(clone, folder, symlinks=True, copy_function=_link_or_copy)
+
+
+def fetch(source: Source, report: Report) -> str:
+    """Put the newest commit of the source's ref into its folder, and return the commit's id."""
     flags = "--depth=1", "--no-tags", "--no-recurse-submodules", "--progress"
+    refspec = f"+{source.ref or 'HEAD'}:{_FETCHED}"
     try:
-        _git(folder, "fetch", *flags, "--", url, f"{ref or 'HEAD'}:", report=report)
+        _git(source.folder, "fetch", *flags, "--", source.url, refspec, report=report)
     except ToolkitError as error:
-        raise _cannot_fetch(url, error) from None
-    _git(folder, "checkout", "--quiet", "--detach", "--no-recurse-submodules", "FETCH_HEAD")
-    return _git(folder, "rev-parse", "HEAD").strip()
+        raise _cannot_fetch(source.url, error) from None
+    flags = "--quiet", "--force", "--detach", "--no-recurse-submodules"
+    _git(source.folder, "checkout", *flags, _FETCHED, "--")
+    return _git(source.folder, "rev-parse", "HEAD").strip()
 
 
 def is_newest(source: Source) -> bool:
@@ -75,6 +92,13 @@ def remove_outward_links(folder: str) -> list[str]:
     for path in outward:
         os.unlink(path)
     return sorted(os.path.relpath(path, folder) for path in outward)
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
 
 
 def _cannot_fetch(url: str, error: ToolkitError) -> ToolkitError:

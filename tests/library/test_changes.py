@@ -219,15 +219,17 @@ def test_a_failed_update_keeps_the_clone_and_spares_the_others(upstream, tmp_pat
     other = tmp_path / "other"
     skill(other / "skills/one")
     commit_all(other)
-    add(upstream.as_uri())
+    add(upstream.as_uri(), "--only", "ops", "--only", "tune-sql")
     add(other.as_uri())
-    shutil.rmtree(upstream / "skills")
+    shutil.rmtree(upstream / "skills/ops")
+    write(upstream / "skills/tune-sql/SKILL.md", "Changed.")
     commit_all(upstream)
     skill(other / "skills/two", "Does another thing.")
     commit_all(other)
     result = toolkit("update")
     assert (result.returncode, "kit was not updated" in result.stderr) == (2, True)
-    assert {"tune-sql", "two"} <= set(listed())
+    assert {"dockerize", "two"} <= set(listed())
+    assert "Postgres" in toolkit("show", "tune-sql").stdout
 
 
 def test_a_killed_update_keeps_the_clone(upstream, tmp_path):

@@ -41,7 +41,7 @@ def update(
     name: Annotated[
         str | None,
         typer.Argument(
-            metavar="[NAME]", help="A source; all by default.", autocompletion=_complete_name
+            metavar="NAME", help="A source; all by default.", autocompletion=_complete_name
         ),
     ] = None,
     force: Annotated[bool, option("Fetch anew, and discard edits to a clone.", "--force")] = False,

@@ -46,7 +46,7 @@ def teach(
 @group.command(rich_help_panel=_PANEL)
 def enrich(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID]...", help="Only these; all by default.")
+        list[str] | None, typer.Argument(metavar="ID", help="Only these; all by default.")
     ] = None,
     agent: Annotated[
         str | None, option("Ask claude, codex or gemini.", "--with", metavar="AGENT")

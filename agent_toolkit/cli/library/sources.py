@@ -67,11 +67,11 @@ def run_update(name: str | None, force: bool, as_json: bool) -> int:
         changes.append(change)
         if not as_json:
             show(_updated_view(change))
-    if changes:
+    fetched = [change for change in changes if _is_new(change)]
+    if fetched:
         snapshot = _reindex()
-        for change in changes:
-            if any(change.difference):
-                _warn_of_left_out(change, snapshot)
+        for change in fetched:
+            _warn_of_left_out(change, snapshot)
     if as_json:
         show_json([_change_record(change) for change in changes])
     if len(changes) < len(sources):
@@ -91,6 +91,10 @@ def run_remove(name: str, as_json: bool) -> int:
         fate = f"{tilde(source.folder)} was left as it is."
     show([[(f"Removed {source.name}. ", "bold green"), (fate, "")], *granted])
     return 0
+
+
+def _is_new(change: Change) -> bool:
+    return change.source != change.previous or any(change.difference)
 
 
 def _reindex() -> Snapshot:
@@ -150,7 +154,7 @@ def _updated_view(change: Change) -> list[Block]:
     commit = source.commit[:_COMMIT_CHARS]
     if not source.url:
         return [[(source.name, "bold"), (" is a folder, and always current.", "")]]
-    if source == change.previous and not any(change.difference):
+    if not _is_new(change):
         return [[(source.name, "bold"), (f" is up to date at {commit}.", "")]]
     title = [(f"Updated {source.name}", "bold green"), (f" to {commit}", "")]
     return [title, _difference_view(change)]
