@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import sys
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -203,3 +204,19 @@ def test_the_mcp_registry(catalog):
 def test_the_script_is_the_same_command(catalog):
     assert run(sys.executable, PROJECT / "scripts/build_index.py").returncode == 0
     assert check().ok
+
+
+def test_control_codes_never_reach_the_table(root):
+    skill(root / "library/bake", mcp_server="oven\a", mcp_note="x\x1b]0;title\x9b")
+    build_index(root)
+    lines = (root / "routing/registry/skill-to-mcp.csv").read_text().split("\n")
+    assert all(line.isprintable() for line in lines)
+
+
+def test_an_index_of_the_first_release_routes_and_is_rebuilt(catalog):
+    old = (Path(__file__).parent / "INDEX-0.1.json").read_bytes()
+    write(catalog / "INDEX.json", old)
+    assert decide("postgres", "--index", "INDEX.json")["choice"]["id"] == "tune-sql"
+    assert toolkit("route", "postgres").stderr == ""
+    assert toolkit("build-index").returncode == 0
+    assert index_of(catalog) == json.loads(old)

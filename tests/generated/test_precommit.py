@@ -9,22 +9,28 @@ from helpers import PROJECT, commit_all, git, index_of, run, skill, small_catalo
 SQL = "library/data/tune-sql"
 
 
+def published_hook(name):
+    hooks = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    return next(hook for hook in hooks if hook["id"] == name)
+
+
+def install_in_framework(repository, name, *arguments):
+    """With the installed command in place of a fresh environment."""
+    hook = published_hook(name) | {"language": "system", "args": list(arguments)}
+    write(repository / ".pre-commit-config.yaml", {"repos": [{"repo": "local", "hooks": [hook]}]})
+    git(repository, "add", ".pre-commit-config.yaml")
+    assert run("pre-commit", "install", cwd=repository).returncode == 0
+
+
 @pytest.fixture(params=["plain", "framework"])
 def install(request):
     def install(repository, *arguments):
         git(repository, "init", "-q")
-        # Our published hook, with the installed command in place of a fresh environment.
-        hook = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())[0]
-        if request.param == "plain":
-            script = f"#!/bin/sh\nexec {hook['entry']} {' '.join(arguments)}\n"
-            write(repository / ".git/hooks/pre-commit", script).chmod(0o755)
+        if request.param == "framework":
+            install_in_framework(repository, "toolkit-check", *arguments)
             return
-        hook |= {"language": "system", "args": list(arguments)}
-        write(
-            repository / ".pre-commit-config.yaml", {"repos": [{"repo": "local", "hooks": [hook]}]}
-        )
-        git(repository, "add", ".pre-commit-config.yaml")
-        assert run("pre-commit", "install", cwd=repository).returncode == 0
+        command = " ".join([published_hook("toolkit-check")["entry"], *arguments])
+        write(repository / ".git/hooks/pre-commit", f"#!/bin/sh\nexec {command}\n").chmod(0o755)
 
     return install
 
@@ -155,3 +161,15 @@ def test_a_checkout_with_crlf(repository):
     write(path, path.read_bytes() + b"More.\r\n")
     fails_until_the_advice_is_followed(repository, "-a", named=SQL)
     assert committed_is_current(repository)
+
+
+def test_the_hook_that_rebuilds_works_as_a_formatter_does(catalog):
+    toolkit("build-index")
+    commit_all(catalog)
+    install_in_framework(catalog, "toolkit-build")
+    git(catalog, "add", skill(catalog / SQL, "Edited."))
+    skill(catalog / "library/untracked")
+    assert "files were modified by this hook" in commit(catalog).stderr
+    git(catalog, "add", "INDEX.json", "NAVIGATION.md")
+    assert commit(catalog).returncode == 0
+    assert committed_is_current(catalog)
