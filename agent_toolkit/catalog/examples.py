@@ -94,7 +94,8 @@ def _object(line: str) -> Json:
 def _example_line(number: int, row: Json) -> ExampleLine:
     if "tasks" not in row and "words" not in row:
         raise UnreadableError('"tasks" is missing', "give a list of tasks")
-    examples = Examples(_texts(row, "tasks"), _texts(row, "words"))
+    tasks = tuple(map(_with_plain_spaces, _texts(row, "tasks")))
+    examples = Examples(tasks, _texts(row, "words"))
     return ExampleLine(number, _path(_text(row, "path")), examples, str(row.get("digest") or ""))
 
 
@@ -131,6 +132,10 @@ def _texts(row: Json, key: str) -> tuple[str, ...]:
 def _valid(text: str) -> str:
     """JSON can spell half of a surrogate pair, which no encoder takes."""
     return text.strip().encode(errors="replace").decode()
+
+
+def _with_plain_spaces(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _path(path: str) -> str:
