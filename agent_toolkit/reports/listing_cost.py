@@ -10,7 +10,6 @@ from agent_toolkit.records import AGENT
 
 _CHARACTERS_PER_TOKEN = 4
 _PUNCTUATION = 3  # Around a name: "- " and the end of the line.
-_SEPARATOR = 2  # Before a description: ": ".
 
 
 class Cost(NamedTuple):
@@ -58,5 +57,5 @@ def _detail(skill: AgentSkill, listing: Listing) -> int:
     if skill.state == NAME_ONLY:
         return 0
     if not listing.shows_descriptions:
-        return _SEPARATOR + len(skill.item.file)
-    return _SEPARATOR + min(len(skill.entry.description), listing.longest_description)
+        return listing.markup + len(skill.item.id)  # Its path, from a short name for the folder.
+    return listing.markup + min(len(skill.entry.description), listing.longest_description)

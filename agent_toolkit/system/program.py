@@ -3,7 +3,7 @@
 import os
 import sys
 
-POSIX, POWERSHELL, CMD = "sh", "PowerShell", "cmd"
+POSIX, POWERSHELL = "sh", "PowerShell"
 
 # The modules below are imported late, since the hook imports this one and calls none of it.
 
@@ -34,26 +34,13 @@ def shell_line(words: list[str], shell: str) -> str:
 
     if shell == POSIX:
         return f"{shlex.join(words)} || true"
-    if shell == POWERSHELL:
-        quoted = " ".join(_quote_for_powershell(word) for word in words)
-        return f"& {quoted}; exit 0"
-    quoted = " ".join(_quote_for_cmd(word) for word in words)
-    return f"{quoted} || exit 0"
-
-
-def _is_plain(word: str) -> bool:
-    return word.replace("-", "").replace("_", "").isalnum()
+    quoted = " ".join(_quote_for_powershell(word) for word in words)
+    return f"& {quoted}; exit 0"
 
 
 def _quote_for_powershell(word: str) -> str:
-    if _is_plain(word):
+    if word.replace("-", "").replace("_", "").isalnum():
         return word
     for quote in "'‘’‚‛":  # PowerShell ends a string at a typographic quote too.
         word = word.replace(quote, quote * 2)
     return f"'{word}'"
-
-
-def _quote_for_cmd(word: str) -> str:
-    if _is_plain(word):
-        return word
-    return f'"{word}"'  # No Windows path holds a double quote.

@@ -25,7 +25,6 @@ READ = {
 }
 INVOKE = {
     "claude": lambda name: ToolCall("Skill", {"skill": name}),
-    "gemini": lambda name: ToolCall("activate_skill", {"name": name}),
     "copilot": lambda name: ToolCall("skill", {"skill": name}),
 }
 
@@ -105,6 +104,18 @@ def test_setup_grants_nothing_beside_the_skills(home, root, agent):
     assert "Nobody reads" not in converse(agent, home, calling(READ[agent](str(secret))))
 
 
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_the_server_answers_where_the_hook_gives_paths(home, root, agent):
+    needs(agent)
+    rotate_logs(root / "library")
+    succeed("setup", agent, "--write", cwd=root)
+    calls = {
+        "claude": ToolCall("mcp__agent-toolkit__read_skill", {"id": "rotate-logs"}),
+        "codex": ToolCall("read_skill", {"id": "rotate-logs"}, "mcp__agent_toolkit"),
+    }
+    assert BODY in converse(agent, home, calling(calls[agent]), "hello")
+
+
 def test_opencode_loads_a_skill_through_the_server(home, root):
     needs("opencode")
     rotate_logs(root / "library")
@@ -155,7 +166,6 @@ def test_a_personal_skill_loads_before_and_after_it_is_parked(home, agent):
 
 def test_parking_the_unused_shrinks_the_request(home):
     needs("claude")
-    bare = len(converse("claude", home, calling(), "hello"))
     words = (PROJECT / "README.md").read_text().split()
     words = [word for word in words if word.isascii() and word.isalpha()]
     generator = random.Random(0)
@@ -171,7 +181,8 @@ def test_parking_the_unused_shrinks_the_request(home):
 
     succeed("park", "--unused", stdin="y\n")
     after = converse("claude", home, calling(), "hello")
-    assert len(after) - bare < 0.3 * (len(before) - bare)
+    ours = re.compile(r"(?m)^- (?:task-\d+|rotate-logs)\b.*")
+    assert len("".join(ours.findall(after))) < 0.3 * len("".join(ours.findall(before)))
     assert [name for name in descriptions if descriptions[name] in after] == used
     assert BODY in converse("claude", home, obedient("claude"))
     succeed("park", "--undo")
@@ -187,7 +198,7 @@ def test_stats_count_what_the_agent_saved(home, root, agent):
     succeed("setup", agent, "--write", cwd=root)
     converse(agent, home, obedient(agent))
     converse(agent, home, calling())
-    # Headless, Gemini CLI does not offer its own tool for skills.
+    # Codex has no tool for skills, and Gemini CLI offers none when headless.
     unasked = {
         "codex": READ["codex"](str(own)),
         "gemini": ToolCall("mcp_agent-toolkit_read_skill", {"id": "sew-buttons"}),

@@ -22,7 +22,7 @@ group = typer.Typer()
 def setup(
     agent: Annotated[
         str | None,
-        typer.Argument(help=f"{', '.join(HOST_NAMES)}. By default, all that are installed."),
+        typer.Argument(metavar="AGENT", help=f"{', '.join(HOST_NAMES)}; or all installed."),
     ] = None,
     folder: Folder = None,
     write: Annotated[bool, option("Merge the settings in, with a backup.", "--write")] = False,
@@ -53,7 +53,7 @@ def status(as_json: AsJson = False) -> None:
 def park(
     ids: Annotated[
         list[str] | None,
-        typer.Argument(help="The skills. With none, show what is parked.", metavar="[ID]..."),
+        typer.Argument(help="The skills. With none, show what is parked.", metavar="ID"),
     ] = None,
     unused: Annotated[bool, option("Park those not used in 30 days.", "--unused")] = False,
     yes: Annotated[bool, option("With --unused: do not ask.", "--yes", "-y")] = False,
@@ -78,7 +78,8 @@ def park(
 @group.command(rich_help_panel="Tune the router")
 def stats(
     log: Annotated[
-        str | None, typer.Argument(help="Sum up this log instead; by default TOOLKIT_LOG.")
+        str | None,
+        typer.Argument(metavar="LOG", help="A log to sum up instead."),
     ] = None,
     folder: Folder = None,
     conversations: Annotated[

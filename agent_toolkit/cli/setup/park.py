@@ -2,17 +2,18 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from datetime import date
 
 from agent_toolkit.cli.setup.wire import chosen_hosts, describe
-from agent_toolkit.cli.views.blocks import Block, Cell, Table, styled
+from agent_toolkit.cli.views.blocks import Block, Table, heading_row, styled
 from agent_toolkit.cli.views.output import progress, show, show_json, warn
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.hosts.host import Host
 from agent_toolkit.hosts.inventory import LISTED
 from agent_toolkit.hosts.registry import all_hosts
-from agent_toolkit.integrations.setup import parking, wiring
+from agent_toolkit.integrations.setup import parking
 from agent_toolkit.integrations.setup.parking import Plan
 from agent_toolkit.integrations.setup.wiring import Outcome
 from agent_toolkit.library.agent_skills import AgentSkill, skills_of
@@ -20,6 +21,7 @@ from agent_toolkit.records import Json
 from agent_toolkit.reports.transcripts import ids_by_name, read_usage
 from agent_toolkit.text.display import plural, tilde
 
+_MOST_NAMED = 300
 _IDLE_DAYS = 30
 _DAY = 24 * 60 * 60
 
@@ -87,7 +89,7 @@ def run_unpark(names: list[str], agent: str | None, as_json: bool) -> int:
         agents = [{"agent": host.name, "unparked": own} for host, own in by_host.items() if own]
         show_json({"agents": agents, "done": _done(outcome, as_json)})
     else:
-        show(list(_names_view(by_host, "Listed again")) or ["Nothing is parked."])
+        show(list(_by_host_view(by_host, "Listed again")) or ["Nothing is parked."])
         show(_done(outcome, as_json))
     return 0
 
@@ -100,7 +102,7 @@ def run_show_parked(agent: str | None, as_json: bool) -> int:
         show_json({"agents": agents, "done": []})
     else:
         nothing = "Nothing is parked. `toolkit park --unused` shows what could be."
-        show(list(_names_view(by_host, "Parked")) or [nothing])
+        show(list(_by_host_view(by_host, "Parked")) or [nothing])
     return 0
 
 
@@ -125,9 +127,8 @@ def _report(plans: list[Plan], outcome: Outcome, as_json: bool) -> None:
     elif needed:
         show([*_done(outcome, as_json), "To bring them back: toolkit park --undo"])
     for plan in needed:
-        if not wiring.is_wired(plan.host) and not wiring.calls_hook_by_plugin(plan.host):
-            command = f"toolkit setup {plan.host.name} --write"
-            warn(f"{plan.host.title} cannot find parked skills until you run: {command}")
+        if obstacle := parking.obstacle(plan.host):
+            warn(f"{plan.host.title} is not yet told of parked skills. {obstacle}")
 
 
 def _done(outcome: Outcome, as_json: bool) -> list[str]:
@@ -146,24 +147,37 @@ def _plan_json(plan: Plan) -> Json:
 
 
 def _plans_view(plans: list[Plan], label: str) -> Iterator[Block]:
+    ids: set[str] = set()
+    rows = [heading_row("Agent", "Skills", "Tokens before", "After")]
     for plan in plans:
-        rows: list[list[Cell]] = []
         if plan.changes:
-            names = ", ".join(change.skill for change in plan.changes)
-            rows.append([f"{label} ({len(plan.changes):,})", names])
-            before, after = plan.before.tokens, plan.after.tokens
-            saving = f"from about {before:,} tokens to {after:,}, in every conversation"
-            rows.append(["Listing", styled(saving, "green")])
+            ids.update(plan.ids)
+            counts = [f"{len(plan.changes):,}", f"{plan.before.tokens:,}"]
+            after = styled(f"{plan.after.tokens:,}", "green")
+            rows.append([plan.host.title, *counts, after])
+    if ids:
+        yield from _names_view(f"{label}:", ids)
+        yield styled("The listing, which is in every conversation:", "bold")
+        yield Table(rows, numbers=(1, 2, 3), clip=True)
+    for plan in plans:
         if plan.impossible:
-            rows.append([f"Cannot park ({len(plan.impossible):,})", ", ".join(plan.impossible)])
-            rows.append(["", styled(plan.host.cannot_park, "yellow")])
-        if rows:
-            yield styled(plan.host.title, "bold")
-            yield Table(rows)
+            yield from _names_view(f"Cannot be parked in {plan.host.title}:", plan.impossible)
+            yield Table([[styled(plan.host.cannot_park, "yellow")]])
 
 
-def _names_view(by_host: dict[Host, list[str]], label: str) -> Iterator[Block]:
+def _by_host_view(by_host: dict[Host, list[str]], label: str) -> Iterator[Block]:
+    """Agents that have the same skills share one list."""
+    titles = defaultdict(list)
     for host, names in by_host.items():
         if names:
-            yield styled(host.title, "bold")
-            yield Table([[f"{label} ({len(names):,})", ", ".join(names)]])
+            titles[frozenset(names)].append(host.title)
+    for group, hosts in titles.items():
+        yield from _names_view(f"{label} in {', '.join(hosts)}:", group)
+
+
+def _names_view(heading: str, names: Collection[str]) -> Iterator[Block]:
+    yield styled(heading, "bold")
+    text = ", ".join(sorted(names)[:_MOST_NAMED])
+    if len(names) > _MOST_NAMED:
+        text += f" and {len(names) - _MOST_NAMED:,} more, which --json names"
+    yield Table([[text]])

@@ -65,7 +65,10 @@ def run_setup(agent: str | None, catalog: str, write: bool, as_json: bool) -> in
         for host, outcome in outcomes.items():
             show(_written_view(host, outcome, plans[host]))
         if catalog:
-            show([f"Default catalog: {tilde(catalog)}, recorded in {tilde(settings_file())}"])
+            show([f"Default catalog: {tilde(catalog)}"])
+        if catalog and old_catalog not in ("", catalog):
+            keep = f"`toolkit add {tilde(old_catalog)}` keeps that in your library too."
+            show([styled(f"It takes the place of {tilde(old_catalog)}; {keep}", "yellow")])
         show(other_agents)
     else:
         show(_plan_view(snippets, catalog))

@@ -13,7 +13,7 @@ _TOKEN = re.compile(r"""(?:'[^']*'|"[^"]*"|\d?[<>]&|[^\s'";&|])+|(?P<operator>[;
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _VARIABLE = re.compile(r"\w+=")
 _REDIRECTION = re.compile(r"\d?[<>]")
-_TAILS = ("|| true", "|| exit 0", "; exit 0")  # What `shell_line` ends with.
+_TAILS = ("|| true", "; exit 0")  # What `shell_line` ends with.
 _MODULE_FORMS = (["-P", "-m", "agent_toolkit"], ["-m", "agent_toolkit"])
 _CATALOG_OPTIONS = ("-C", "--catalog")
 _OPTIONS = (*_CATALOG_OPTIONS, "--agent", "--semantic")

@@ -16,7 +16,6 @@ from agent_toolkit.integrations.setup.ledger import Change
 from agent_toolkit.integrations.setup.transaction import Transaction
 from agent_toolkit.integrations.setup.wiring import Outcome, owner_of
 from agent_toolkit.library.agent_skills import AgentSkill
-from agent_toolkit.library.parked import parked_names
 from agent_toolkit.records import SKILL
 from agent_toolkit.reports.listing_cost import Cost, cost_of, listed
 
@@ -31,6 +30,7 @@ class Plan(NamedTuple):
 
     host: Host
     changes: list[Change]
+    ids: list[str]  # Of the skills in `changes`. Their names may differ between agents.
     impossible: list[str]  # Names that the agent has no switch for.
     before: Cost
     after: Cost
@@ -44,12 +44,10 @@ def plan_parking(
     host: Host, skills: list[AgentSkill], is_wanted: Callable[[AgentSkill], bool]
 ) -> Plan:
     owner = owner_of(host)
-    parked = parked_names(host.folder())
-    changes, impossible, remaining = [], [], []
+    changes, ids, impossible, remaining = [], [], [], []
     listing = listed(skills)
     for skill in listing:
-        is_parked = skill.state == NAME_ONLY and skill.name in parked
-        if skill.item.kind != SKILL or is_parked or not is_wanted(skill):
+        if skill.item.kind != SKILL or skill.is_parked or not is_wanted(skill):
             remaining.append(skill)
             continue
         edit = host.park(skill.name, skill.item, keep_name=False)
@@ -63,8 +61,9 @@ def plan_parking(
             remaining.append(skill._replace(state=NAME_ONLY))
         change = Change(owner, *edit)
         changes.append(change._replace(skill=skill.name, skill_file=skill.item.file))
+        ids.append(skill.entry.id or skill.name)
     rules = host.listing()
-    return Plan(host, changes, impossible, cost_of(listing, rules), cost_of(remaining, rules))
+    return Plan(host, changes, ids, impossible, cost_of(listing, rules), cost_of(remaining, rules))
 
 
 def park(plans: list[Plan]) -> Outcome:
@@ -74,6 +73,13 @@ def park(plans: list[Plan]) -> Outcome:
         if transaction.apply(plan.changes):
             granted += _update_permissions(transaction, plan.host)
     return Outcome(transaction.commit(), [], granted)
+
+
+def obstacle(host: Host) -> str:
+    """What keeps parked skills from being suggested in an agent, if anything."""
+    if not wiring.is_wired(host) and not wiring.calls_hook_by_plugin(host):
+        return f"Run: toolkit setup {host.name} --write"
+    return host.hook_obstacle()
 
 
 def parked_in(hosts: list[Host]) -> dict[Host, list[Change]]:

@@ -102,6 +102,9 @@ def remove(host: Host) -> Outcome:
     owner = owner_of(host)
     notes = []
     edits = _wiring(host, [])
+    for change in transaction.recorded(owner, SERVER):
+        if all(edit.file != change.file for edit in edits):  # The agent has a second such file.
+            edits.append(Edit(SERVER, change.file, change.keys, None))
     emptied = set()
     for edit in edits:
         if edit.purpose not in (HOOK, SERVER):

@@ -239,11 +239,18 @@ def test_what_the_release_wrote_is_upgraded(catalog, home):
 def test_the_default_catalog_goes_with_the_last_agent(catalog, home, tmp_path):
     write(settings_file(), {"catalog": "/mine", "model": "m"})
     setup("cursor", "--write", "-C", tmp_path)
-    setup("gemini", "--write")
+    assert f"takes the place of {tmp_path};" in setup("gemini", "--write").stdout
     setup("gemini", "--remove")
     assert read(settings_file())["catalog"] == str(catalog)
     setup("cursor", "--remove")
     assert read(settings_file()) == {"catalog": "/mine", "model": "m"}
+
+
+def test_the_server_is_found_after_the_agent_gains_a_second_settings_file(home):
+    setup("opencode", "--write")
+    file = write(home / ".config/opencode/opencode.jsonc", "{}")
+    setup("--remove")
+    assert list(contents(home)) == [file]
 
 
 def test_the_switch_for_all_hooks_is_the_users(home):
