@@ -26,6 +26,8 @@ class Settings(NamedTuple):
 
     def servers_for(self, entry: Entry) -> dict[str, str]:
         """The MCP servers that an entry needs, each with its note."""
+        if not entry.servers and not self.servers:
+            return {}
         needed = dict.fromkeys(entry.servers, entry.server_note)
         for skill, server, note in self.servers:
             if skill in (entry.id, entry.name, entry.namespace, entry.path):

@@ -2,8 +2,10 @@
 
 import os
 from array import array
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from threading import Thread
+from typing import NamedTuple
 
 import tantivy
 
@@ -65,6 +67,33 @@ def _compare_with_index(origin: Origin, entries: list[Entry]) -> str:
     return "INDEX.json is behind the files, which were read instead; run `toolkit build-index`"
 
 
+class _Attempt(NamedTuple):
+    previous: store.Previous
+    is_on_disk: bool = True
+
+
+class _Commit(Thread):
+    """The engine writes its files on another core while the caller goes on with the entries."""
+
+    def __init__(self, finish: Callable[[], tantivy.Index]) -> None:
+        super().__init__()
+        self._finish = finish
+        self._outcome: tantivy.Index | BaseException
+        self.start()
+
+    def run(self) -> None:
+        try:
+            self._outcome = self._finish()
+        except BaseException as error:
+            self._outcome = error
+
+    def result(self) -> tantivy.Index:
+        self.join()
+        if isinstance(self._outcome, BaseException):
+            raise self._outcome
+        return self._outcome
+
+
 class Update:
     """Reads what changed into a new generation; in memory where the cache cannot be written."""
 
@@ -72,25 +101,27 @@ class Update:
         self._origin, self._survey, self._started = origin, survey, started
         self._progress = progress
         self._draft: str | None = None
+        self._commit: _Commit | None = None
+        self._attempts = [_Attempt(store.Previous()), _Attempt(store.Previous(), is_on_disk=False)]
         previous = store.Previous(origin)
-        # The previous generation may be damaged, or swept away by another writer just now.
-        is_on_disk = bool(previous.generation) and self._try_on_disk(previous)
-        if not is_on_disk and not self._try_on_disk(store.Previous()):
-            self._index_files(store.Previous())
-        self.entries = entries_of(self._readings)
-        self.problems = sorted(survey.problems + problems_of(self._readings))
+        if previous.generation:  # It may yet prove damaged, or be swept away by another writer.
+            self._attempts.insert(0, _Attempt(previous))
+        self._start()
 
     def abandon(self) -> None:
+        if self._commit:
+            self._commit.join()
         if self._draft:
             store.discard(self._draft)
-        self._draft = None
+        self._draft = self._commit = None
 
     def publish(self, index_fault: str = "", written: Collection[str] = ()) -> Snapshot:
         """`written` are the paths that we changed ourselves since the survey."""
+        watched, deferred_at = self._watched(written)
+        index = self._finish()
         order = array("I", [0]) * (max(self._serials.values(), default=0) + 1)
         for place, reading in enumerate(self._readings[: len(self.entries)]):
             order[self._serials[reading.file]] = place
-        watched, deferred_at = self._watched(written)
         manifest = Manifest(
             format=FORMAT,
             origin=tuple(self._origin),
@@ -112,7 +143,7 @@ class Update:
                 contents = {READINGS: readings, WATCHED: watched}
                 manifest = store.publish(self._draft, manifest, contents, self._previous)
                 self._draft = None
-        snapshot = Snapshot(self._origin, manifest, self._index, readings, watched)
+        snapshot = Snapshot(self._origin, manifest, index, readings, watched)
         self.abandon()
         return snapshot
 
@@ -134,16 +165,31 @@ class Update:
             signatures[path] = signature
         return signatures
 
-    def _try_on_disk(self, previous: store.Previous) -> bool:
-        try:
-            self._draft = store.draft_generation(self._origin, previous)
-            self._index_files(previous)
-        except BaseException as error:
-            self.abandon()
-            if not may_be_damage(error):  # A full disk is an OSError, or the engine's ValueError.
-                raise
-            return False
-        return True
+    def _start(self) -> None:
+        while True:
+            attempt = self._attempts.pop(0)
+            try:
+                if attempt.is_on_disk:
+                    self._draft = store.draft_generation(self._origin, attempt.previous)
+                self._index_files(attempt.previous)
+                return
+            except BaseException as error:
+                self._give_up_attempt(error)
+
+    def _finish(self) -> tantivy.Index:
+        while True:
+            assert self._commit
+            try:
+                return self._commit.result()
+            except BaseException as error:
+                self._give_up_attempt(error)
+            self._start()
+
+    def _give_up_attempt(self, error: BaseException) -> None:
+        """A full disk shows as an OSError, or as the engine's ValueError."""
+        self.abandon()
+        if not self._attempts or not may_be_damage(error):
+            raise error
 
     def _index_files(self, previous: store.Previous) -> None:
         writer = None  # Its threads start only after the workers have been forked.
@@ -163,11 +209,13 @@ class Update:
             writer = writer or EngineWriter(self._draft)
             for serial in removed:
                 writer.remove(serial)
-            self._index = writer.finish()
+            self._commit = _Commit(writer.finish)
         else:
-            self._index = tantivy.Index.open(str(self._draft))
+            self._commit = _Commit(lambda: tantivy.Index.open(str(self._draft)))
         self._readings = sorted(readings, key=_tie_order)
         self._serials, self._previous = serials, previous
+        self.entries = entries_of(self._readings)
+        self.problems = sorted(self._survey.problems + problems_of(self._readings))
 
     def _read(self, known: dict[str, Reading]) -> Iterator[tuple[Reading, Prepared | None]]:
         if self._origin.kind == INDEX_ALONE:

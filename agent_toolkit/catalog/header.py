@@ -13,7 +13,7 @@ from agent_toolkit.errors import UnreadableError
 MAX_HEADER_BYTES = 64 * 1024
 MAX_REPAIR_DEPTH = 4
 
-_FENCES = YAMLHandler(fm_boundary=re.compile(r"(?:\A[^\S\n]*|^)-{3,}[^\S\n]*$", re.MULTILINE))
+_FENCES = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[^\S\n]*$", re.MULTILINE))
 _PREAMBLE = re.compile(r"(?:[\s\ufeff\u200b]+|<!--.*?-->)*+", re.DOTALL)
 _KEY = re.compile(r"""["']?([^\W\d][\w .-]{0,60}?)["']?[^\S\n]*[:：](?!//)""")
 _KNOWN_KEY = re.compile(r"^[ \t]*(?:name|description)[ \t]*:", re.MULTILINE | re.IGNORECASE)
@@ -56,10 +56,16 @@ def parse(text: str) -> ParsedFile:
     header, body = _split(text[start:], first_line, guesses)
     if len(header.encode()) > MAX_HEADER_BYTES:
         raise UnreadableError("the frontmatter is over 64 KiB", "move text to the body", first_line)
-    if conflict := _CONFLICT.search(header or body[:8]):
+    if conflict := _conflict_in(header or body[:8]):
         line = first_line + header.count("\n", 0, conflict.start())
         raise UnreadableError("a merge conflict in the frontmatter", "resolve it", line)
     return ParsedFile(_read_mapping(header, first_line, guesses), body, guesses)
+
+
+def _conflict_in(text: str) -> re.Match[str] | None:
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+        return None  # Much quicker than the search.
+    return _CONFLICT.search(text)
 
 
 def _split(text: str, line: int, guesses: list[Guess]) -> tuple[str, str]:

@@ -1,7 +1,8 @@
 """Turn a parsed file into an entry. Pure: no file is touched."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from agent_toolkit.catalog.header import ParsedFile
 from agent_toolkit.catalog.layout import Place
@@ -46,8 +47,7 @@ class Fields:
 
     def points(self, key: str) -> str:
         """Text that may be written as a list of separate statements."""
-        value = self.top.get(key, "")
-        return "; ".join(filter(None, map(_text, value if isinstance(value, list) else [value])))
+        return "; ".join(filter(None, map(_text, _as_list(self.top.get(key, "")))))
 
     def first_item(self, *keys: str) -> str:
         items = (item for value in self.everywhere(*keys) for item in _leaves(value))
@@ -90,16 +90,18 @@ def normalize(place: Place, document: ParsedFile, digest: str) -> Entry:
     if place.kind in (AGENT, COMMAND):
         return entry._replace(model=fields.text("model") or None)
     phases = fields.top.get("phases") or []
+    if not isinstance(phases, list):
+        phases = list(_items(phases))
     return entry._replace(
         skills=fields.items("skills"),
         agents=fields.items("agents"),
-        phases=tuple(map(_phase, phases if isinstance(phases, list) else _items(phases))),
+        phases=tuple(map(_phase, phases)),
     )
 
 
 def stated_description(fields: Fields) -> str:
     parts = fields.text("description"), fields.text("when_to_use")
-    return " ".join(_distinct(iter(parts)))
+    return " ".join(_distinct(parts))
 
 
 def _namespace(place: Place, name: str) -> str | None:
@@ -117,7 +119,9 @@ def _namespace(place: Place, name: str) -> str | None:
 
 
 def _phase(value: Value) -> Json:
-    fields = Fields(value if isinstance(value, dict) else {"phase": value})
+    if not isinstance(value, dict):
+        value = {"phase": value}
+    fields = Fields(value)
     return {
         "phase": fields.text("phase") or fields.text("name"),
         "owner_agent": fields.text("owner_agent"),
@@ -130,11 +134,13 @@ def _phase(value: Value) -> Json:
 def _servers(fields: Fields) -> tuple[str, ...]:
     names: list[str] = []
     for value in fields.everywhere("mcp_server", "mcp_servers", "mcpservers"):
-        for item in value if isinstance(value, list) else [value]:
-            # A mapping declares servers inline. Its values may be secrets; only names are kept.
-            names += list(item) if isinstance(item, dict) else _items(item)
+        for item in _as_list(value):
+            if isinstance(item, dict):  # Servers declared inline. The values may be secrets.
+                names += item
+            else:
+                names += _items(item)
     tools = f"{fields.text('allowed_tools')} {fields.text('tools')}"
-    return _distinct(iter(names + _MCP_TOOL.findall(tools)))
+    return _distinct(names + _MCP_TOOL.findall(tools))
 
 
 def _described_in(body: str) -> str:
@@ -157,6 +163,7 @@ def _first_paragraph(text: str) -> str:
     return ""
 
 
+@lru_cache(maxsize=1000)
 def _normalize_key(key: str) -> str:
     return key.strip().lower().replace("-", "_").replace(" ", "_")
 
@@ -172,9 +179,17 @@ def _text(value: Value) -> str:
 def _leaves(value: Value) -> Iterator[str]:
     if isinstance(value, str):
         yield value
+    elif isinstance(value, dict):
+        yield from _leaves(list(value.values()))
     else:
-        for item in value if isinstance(value, list) else value.values():
+        for item in value:
             yield from _leaves(item)
+
+
+def _as_list(value: Value) -> list[Value]:
+    if isinstance(value, list):
+        return value
+    return [value]
 
 
 def _items(value: Value) -> list[str]:
@@ -190,5 +205,5 @@ def _labels(items: tuple[str, ...]) -> tuple[str, ...]:
     return _distinct(item.lower().lstrip("#") for item in items)
 
 
-def _distinct(items: Iterator[str]) -> tuple[str, ...]:
+def _distinct(items: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, items)))

@@ -5,7 +5,7 @@ anything, and nesting and aliases are counted before they can cost time or memor
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -18,12 +18,18 @@ Value = str | list["Value"] | dict[str, "Value"]
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _TOO_DEEP = f"the frontmatter is nested more than {MAX_DEPTH} levels deep", "flatten it"
-_NULLS = ("~", "null", "Null", "NULL")
+_NULLS = frozenset(["~", "null", "Null", "NULL"])
+
+
+class _Anchor(NamedTuple):
+    value: Value
+    size: int
+    height: int
 
 
 def load(text: str, first_line: int) -> tuple[Value, list[tuple[str, int]]]:
     """Return the value, and each repeated key with its line."""
-    builder = _Builder(yaml.parse(text, Loader=_LOADER), first_line)
+    builder = _Builder(iter(_LOADER(text).get_event, None), first_line)
     try:
         starts = (event for event in builder.events if type(event) is yaml.DocumentStartEvent)
         roots = [builder.build(next(builder.events), 0) for _ in starts]
@@ -33,7 +39,9 @@ def load(text: str, first_line: int) -> tuple[Value, list[tuple[str, int]]]:
         raise
     if len(roots) > 1:
         raise yaml.YAMLError("more than one document")
-    return roots[0] if roots else "", builder.repeated
+    if not roots:
+        return "", []
+    return roots[0], builder.repeated
 
 
 class _Builder:
@@ -41,7 +49,7 @@ class _Builder:
         self.events = events
         self.first_line = first_line
         self.repeated: list[tuple[str, int]] = []
-        self.anchors: dict[str, tuple[Value, int, int]] = {}  # Value, size and height.
+        self.anchors: dict[str, _Anchor] = {}
         self.size = 0
         self.deepest = 0
 
@@ -49,21 +57,25 @@ class _Builder:
         kind = type(event)
         if kind is yaml.AliasEvent:
             return self._alias(event, depth)
-        size_before = self.size
+        size_before, height = self.size, 0
         value: Value
         if kind is yaml.ScalarEvent:
             if event.tag and not event.tag.startswith("tag:"):
                 raise yaml.YAMLError("text that starts with an exclamation mark")
-            value = "" if not event.style and event.value in _NULLS else event.value
+            value = event.value
+            if value in _NULLS and not event.style:
+                value = ""
             self.size += len(value) + 1
         else:
             self._descend(event, depth + 1)
             self.size += 1
-            is_list = kind is yaml.SequenceStartEvent
-            value = self._list(depth + 1) if is_list else self._mapping(depth + 1)
+            if kind is yaml.SequenceStartEvent:
+                value = self._list(depth + 1)
+            else:
+                value = self._mapping(depth + 1)
+            height = self.deepest - depth
         if event.anchor:
-            height = 0 if isinstance(value, str) else self.deepest - depth
-            self.anchors[event.anchor] = value, self.size - size_before, height
+            self.anchors[event.anchor] = _Anchor(value, self.size - size_before, height)
         return value
 
     def _list(self, depth: int) -> list[Value]:

@@ -20,7 +20,7 @@ HOW_TO_USE = (
 # Descriptions are cut to share the size limit: whole in a small catalog, short in a big one.
 _SMALL_CATALOG, _LONG_DESCRIPTION, _SHORT_DESCRIPTION = 500, 1024, 200
 
-encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 def count_entries(entries: list[Entry]) -> Json:
@@ -97,19 +97,23 @@ def _categories(skills: list[Entry]) -> list[Json]:
 def _record(entry: Entry, most: int, settings: Settings) -> Json:
     record: Json = {"id": entry.id, "name": entry.name}
     if entry.kind == WORKFLOW:
-        record |= {"when": entry.description, "skills": entry.skills, "agents": entry.agents}
+        record["when"] = entry.description
+        record["skills"] = entry.skills
+        record["agents"] = entry.agents
         record["phases"] = entry.phases
     else:
         record["description"] = shorten(entry.description, most)
     if entry.kind == AGENT:
         record["model"] = entry.model
     if entry.kind == SKILL:
-        record |= {"tier": entry.tier, "category": entry.category}
+        record["tier"] = entry.tier
+        record["category"] = entry.category
     if entry.namespace:
         record["namespace"] = entry.namespace
     record["path"] = entry.path
     if entry.kind == SKILL or entry.tags or entry.triggers:
-        record |= {"tags": entry.tags, "triggers": entry.triggers}
+        record["tags"] = entry.tags
+        record["triggers"] = entry.triggers
     if servers := settings.servers_for(entry):
         record["mcp"] = sorted(servers)
     if entry.manual:
