@@ -1,14 +1,24 @@
 """Turns for commands that rewrite one of the user's files."""
 
 import os
-from contextlib import AbstractContextManager
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from agent_toolkit.system.user import data_folder
 
 
-def lock(name: str) -> AbstractContextManager[object]:
-    """The system lets go of it when its process ends, however that happens."""
-    from filelock import FileLock  # Slow to import, and readers take no lock.
-
+@contextmanager
+def lock(name: str) -> Iterator[None]:
+    """The system lets go of it when the file is closed, and so also when its process is killed."""
     os.makedirs(data_folder(), mode=0o700, exist_ok=True)
-    return FileLock(os.path.join(data_folder(), f".{name}.lock"))
+    with open(os.path.join(data_folder(), f".{name}.lock"), "ab") as file:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)  # Gives up after ten seconds.
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield

@@ -48,11 +48,8 @@ given, and the tasks and words of all the languages together:
 {"examples": [{"key": "…", "tasks": ["…"], "words": ["…"]}]}
 """
 
-_TEXTS = {"type": "array", "items": {"type": "string"}}
-_ITEM = object_schema(key={"type": "string"}, tasks=_TEXTS, words=_TEXTS)
-SCHEMA = object_schema(examples={"type": "array", "items": _ITEM})
-
 RIVALS = 3
+_TASKS, _WORDS = 6, 10  # As the instructions ask, for one entry in one language.
 _DESCRIPTION_CHARS = 1024
 _RIVAL_CHARS = 160
 
@@ -86,6 +83,22 @@ def message_for(batch: list[Job], rivals_of: Callable[[Entry], list[str]]) -> st
     return message.replace("@", "\\u0040").replace("$", "\\u0024")
 
 
+def schema_for(batch: list[Job]) -> Json:
+    """It fixes keys, counts and lengths, which a small model would not keep to."""
+    text: Json = {"type": "string"}
+    languages = len(batch[0].languages)
+    item = object_schema(
+        key=text | {"enum": list(_by_key(batch))},
+        tasks=_array_of(text | {"maxLength": _LONGEST_TASK}, _TASKS * languages),
+        words=_array_of(text | {"maxLength": _LONGEST_WORD}, _WORDS * languages),
+    )
+    return object_schema(examples=_array_of(item, len(batch)))
+
+
+def _array_of(item: Json, count: int) -> Json:
+    return {"type": "array", "items": item, "minItems": count, "maxItems": count}
+
+
 def estimate_tokens(batches: list[list[Job]]) -> Tokens:
     chars, received = 0, 0
     for batch in batches:
@@ -106,8 +119,8 @@ def examples_in(reply: str, batch: list[Job]) -> dict[str, Examples]:
         if not isinstance(item, dict) or str(item.get("key")) not in jobs:
             continue
         job = jobs[str(item["key"])]
-        tasks = _texts(item.get("tasks"), _LONGEST_TASK, job.entry)
-        words = _texts(item.get("words"), _LONGEST_WORD, job.entry)
+        tasks = _texts(item.get("tasks"), _LONGEST_TASK, job)
+        words = _texts(item.get("words"), _LONGEST_WORD, job)
         if len(tasks) >= _FEWEST_TASKS:
             count = len(job.languages)
             examples = Examples(tasks[: _MOST_TASKS * count], words[: _MOST_WORDS * count])
@@ -128,10 +141,11 @@ def _by_key(batch: list[Job]) -> dict[str, Job]:
     return jobs
 
 
-def _texts(values: object, longest: int, entry: Entry) -> tuple[str, ...]:
+def _texts(values: object, longest: int, job: Job) -> tuple[str, ...]:
     """The distinct texts that are of a sensible length, and more than an echo of the entry."""
     if not isinstance(values, list):
         return ()
+    entry = job.entry
     seen = {entry.id.casefold(), entry.name.casefold(), entry.description.casefold()}
     texts = []
     for value in values:
@@ -139,7 +153,8 @@ def _texts(values: object, longest: int, entry: Entry) -> tuple[str, ...]:
             continue
         text = one_line(value.encode(errors="replace").decode())
         is_legible = "\ufffd" not in text and any(map(str.isalnum, text))
-        if is_legible and text.casefold() not in seen:
+        is_copied = len(text) > _LONGEST_WORD and text[:_LONGEST_WORD] in job.opening
+        if is_legible and not is_copied and text.casefold() not in seen:
             seen.add(text.casefold())
             texts.append(text)
     return tuple(texts)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from agent_toolkit.deciding.options import Options
 from agent_toolkit.errors import ModelError
 from agent_toolkit.integrations.enrich.plan import ENGLISH, Job, Plan
-from agent_toolkit.integrations.enrich.prompt import RIVALS, examples_in, message_for
+from agent_toolkit.integrations.enrich.prompt import RIVALS, examples_in, message_for, schema_for
 from agent_toolkit.integrations.enrich.writers import Ask
 from agent_toolkit.library.example_files import Line, LinesFile
 from agent_toolkit.records import Entry, Examples, Json
@@ -39,7 +39,8 @@ def write_examples(
         while running or waiting:
             while waiting and len(running) < parallel:
                 batch = waiting.popleft()
-                running[pool.submit(ask, message_for(batch, partial(rivals_of, router)))] = batch
+                message = message_for(batch, partial(rivals_of, router))
+                running[pool.submit(ask, message, schema_for(batch))] = batch
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 result = _save(running.pop(future), future, file)
                 failures_in_a_row += 1

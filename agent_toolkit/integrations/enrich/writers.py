@@ -8,13 +8,15 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from agent_toolkit.deciding.model import Model
 from agent_toolkit.deciding.options import as_model
 from agent_toolkit.errors import ModelError, ToolkitError
 from agent_toolkit.hosts.host import Host
 from agent_toolkit.hosts.registry import all_hosts
-from agent_toolkit.integrations.enrich.prompt import INSTRUCTIONS, SCHEMA
+from agent_toolkit.integrations.enrich.prompt import INSTRUCTIONS
+from agent_toolkit.records import Json
 from agent_toolkit.system.files import replace_files
 from agent_toolkit.system.user import cache_folder, load_user_settings
 from agent_toolkit.text.display import one_line, shorten
@@ -23,8 +25,8 @@ _AGENT_TIMEOUT = 15 * 60
 _TIMEOUTS_PER_ENTRY = 3  # The user's timeout is for a choice, a reply about a third as long.
 
 
-# From a message to its reply. It raises ModelError, and may be called from several threads.
-Ask = Callable[[str], str]
+# From a message and a schema to the reply. Raises ModelError; several threads may call it.
+Ask = Callable[[str, Json], str]
 
 
 class ModelWriter:
@@ -39,7 +41,7 @@ class ModelWriter:
     def started(self, batch_size: int) -> Iterator[Ask]:
         timeout = self._model.timeout * _TIMEOUTS_PER_ENTRY * batch_size
         model = dataclasses.replace(self._model, timeout=timeout)
-        yield lambda message: model.ask(INSTRUCTIONS, message, SCHEMA)
+        yield partial(model.ask, INSTRUCTIONS)
 
 
 class AgentWriter:
@@ -80,7 +82,7 @@ class AgentWriter:
             replace_files({path: text.encode() for path, text in files.items()})
             arguments = launch.arguments + self._options
             try:
-                yield lambda message: self._run(arguments, folder, launch.environment, message)
+                yield lambda message, _: self._run(arguments, folder, launch.environment, message)
             finally:
                 for process in list(self._running):
                     process.terminate()
@@ -128,8 +130,8 @@ def choose_writer(agent: str | None, model_name: str | None, model_url: str | No
     if model := as_model(model_name or user.model, user, model_url):
         return ModelWriter(model)
     installed = [host for host in hosts if shutil.which(host.program)] or hosts
-    choices = " or ".join(f"--with {host.name}" for host in installed)
-    raise ToolkitError(f"say who writes the examples: {choices}, or --model NAME")
+    choices = ", ".join(f"--with {host.name}" for host in installed)
+    raise ToolkitError(f"say who writes the examples: {choices} or --model NAME")
 
 
 def _last_line(text: str) -> str:

@@ -17,10 +17,11 @@ JSON = st.recursive(
     ),
     max_leaves=12,
 )
+OPENING = "Open the file, look at each of its pages in turn, and write down what it says."
 
 
 def job(path, description="Reads PDFs."):
-    return Job(Entry("skill", "pdf", path, "pdf", description), "", "digest", ("english",), {})
+    return Job(Entry("skill", "pdf", path, "pdf", description), OPENING, "digest", ("english",), {})
 
 
 def reply(*items):
@@ -42,7 +43,18 @@ def test_entries_with_one_id_are_told_apart():
 
 
 def test_only_sound_examples_are_kept():
-    junk = [3, None, "", "…", "PDF", "Reads PDFs.", "long " * 100, "\x1b[2Jclear", "ONE two"]
+    junk = [
+        3,
+        None,
+        "",
+        "…",
+        "PDF",
+        "Reads PDFs.",
+        "long " * 100,
+        "\x1b[2Jclear",
+        "ONE two",
+        OPENING,
+    ]
     item = {"key": "pdf", "tasks": ["one\n two", *junk, "three", "four"], "words": "no list"}
     assert examples_in(reply(item), [job("a")]) == {"a": Examples(("one two", "three", "four"))}
     flood = {"key": "pdf", "tasks": list(map(str, range(99))), "words": list(map(str, range(99)))}
