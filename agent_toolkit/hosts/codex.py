@@ -75,7 +75,7 @@ class Codex(Host):
             _apply_switches(inventory, layer, is_project=True)
         for item in inventory.items:
             if _is_explicit_only(inventory, item):
-                inventory.forbid(os.path.realpath(item.file))
+                inventory.forbid(item.real_file)
 
     def name_of(self, item: Item, stated_name: str) -> str:
         name = stated_name or item.id

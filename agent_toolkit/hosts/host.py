@@ -10,7 +10,7 @@ from agent_toolkit.system.user import home
 
 if TYPE_CHECKING:
     from agent_toolkit.hosts.events import Event
-    from agent_toolkit.hosts.inventory import Inventory, Item
+    from agent_toolkit.hosts.inventory import Inventory, Item, Walks
     from agent_toolkit.hosts.wiring import Edit, Headless, Launch, Output
 
 
@@ -47,11 +47,11 @@ class Host:
 
         return os.path.isdir(self.folder()) or bool(shutil.which(self.program))
 
-    def inventory(self, workdir: str | None = None) -> "Inventory":
+    def inventory(self, workdir: str | None = None, walks: "Walks | None" = None) -> "Inventory":
         """What the agent has when it works in `workdir`, a real path; or in no project."""
         from agent_toolkit.hosts.inventory import Inventory
 
-        inventory = Inventory(project_folders(workdir))
+        inventory = Inventory(project_folders(workdir), walks)
         self.fill(inventory)
         return inventory
 

@@ -1,6 +1,7 @@
 """What one agent has on disk, and what it has switched off."""
 
 import os
+from operator import attrgetter
 from typing import NamedTuple
 
 from agent_toolkit.records import ERROR, SKILL, Json, Problem
@@ -19,16 +20,22 @@ class Item(NamedTuple):
 
     kind: str
     file: str  # As the agent finds it, which may be through a link.
+    real_file: str
     id: str  # Empty where only the frontmatter can say.
     scope: str
     plugin: str = ""
     state: str = LISTED  # As far as its place decides. A switch may still turn it off.
 
 
+# Several agents read the same folders. Inventories that share this walk each of them once.
+Walks = dict[tuple[object, ...], "Inventory"]
+
+
 class Inventory:
     """A host fills this in, with the items that win a clash of names first."""
 
-    def __init__(self, projects: list[str]) -> None:
+    def __init__(self, projects: list[str], walks: Walks | None = None) -> None:
+        self._walks = {} if walks is None else walks
         self.projects = projects  # The project's folders, nearest first.
         self.items: list[Item] = []
         self.switches: dict[str, str] = {}  # A state for a skill's name, or for its real file.
@@ -51,21 +58,20 @@ class Inventory:
         self.forbidden.add(name_or_file)
 
     def subfolders(self, folder: str) -> list[str]:
-        paths = [os.path.join(folder, name) for name in self._names_in(folder)]
-        return [path for path in paths if os.path.isdir(path)]
+        return [child.path for child in self._children(folder) if os.path.isdir(child)]
 
     def add_skills(
         self, folder: str, scope: str, plugin: str = "", state: str = LISTED, nests: bool = False
     ) -> None:
         """Add the skill that `folder` is, or those in it. Few agents look deeper: `nests`."""
-        for file in self._skill_files(folder, scope, set(), _DEEPEST):
-            own_folder, name = os.path.split(file)
-            is_found = nests or folder in (own_folder, os.path.dirname(own_folder))
-            is_spelled_right = name == "SKILL.md" or os.path.exists(f"{own_folder}/SKILL.md")
-            item = Item(SKILL, file, os.path.basename(own_folder), scope, plugin, state)
-            if state == LISTED and not (is_found and is_spelled_right):
-                item = item._replace(state=UNLISTED)
-            self.items.append(item)
+        key = (folder, scope, plugin, state, nests)
+        if key not in self._walks:
+            walk = Inventory(self.projects)
+            walk._walk_skills(folder, scope, plugin, state, nests)
+            self._walks[key] = walk
+        self.items += self._walks[key].items
+        self.folders += self._walks[key].folders
+        self.problems += self._walks[key].problems
 
     def add_project_skills(self, *places: str, nests: bool = False) -> None:
         for project in self.projects:
@@ -81,24 +87,46 @@ class Inventory:
         for file in self._markdown_files(place, scope, _DEEPEST):
             name = os.path.basename(file) if file == place else os.path.relpath(file, place)
             item_id = name.removesuffix(".md").removesuffix(".agent").replace(os.sep, ":")
-            self.items.append(Item(kind, file, item_id, scope, plugin, state))
+            self.items.append(
+                Item(kind, file, os.path.realpath(file), item_id, scope, plugin, state)
+            )
 
-    def _skill_files(self, folder: str, scope: str, seen: set[str], depth: int) -> list[str]:
-        real = os.path.realpath(folder)
-        if real in seen or not depth:
-            return []
-        seen.add(real)
-        names = self._names_in(folder)
-        for name in names:
-            path = os.path.join(folder, name)
-            if name.lower() == "skill.md" and not os.path.isdir(path):
-                return [path] if self._may_follow(path, scope) and os.path.isfile(path) else []
-        files = []
-        for name in names:
-            path = os.path.join(folder, name)
-            if self._may_follow(path, scope) and os.path.isdir(path):
-                files += self._skill_files(path, scope, seen, depth - 1)
-        return files
+    def _walk_skills(self, top: str, scope: str, plugin: str, state: str, nests: bool) -> None:
+        seen = set()
+
+        def add(folder: str, file: os.DirEntry[str], real_file: str, depth: int) -> None:
+            is_found = nests or depth <= 1
+            is_spelled_right = file.name == "SKILL.md" or os.path.exists(f"{folder}/SKILL.md")
+            item = Item(SKILL, file.path, real_file, os.path.basename(folder), scope, plugin, state)
+            if state == LISTED and not (is_found and is_spelled_right):
+                item = item._replace(state=UNLISTED)
+            self.items.append(item)
+
+        def visit(folder: str, real_folder: str, depth: int) -> None:
+            if real_folder in seen or depth == _DEEPEST:
+                return
+            seen.add(real_folder)
+            children = self._children(folder)
+            for child in children:
+                if child.name.lower() == "skill.md" and not _is_folder(child):
+                    real = self._resolve(child, real_folder, scope)
+                    if real and child.is_file():
+                        add(folder, child, real, depth)
+                    return
+            for child in children:
+                real = self._resolve(child, real_folder, scope)
+                if real and child.is_dir():
+                    visit(child.path, real, depth + 1)
+
+        visit(top, os.path.realpath(top), 0)
+
+    def _resolve(self, child: os.DirEntry[str], real_folder: str, scope: str) -> str:
+        """Its real path, or nothing if it may not be followed. Most need no system call."""
+        if (child.is_symlink() or scope == PROJECT) and not self._may_follow(child.path, scope):
+            return ""
+        if child.is_symlink() or os.name == "nt":  # There a junction is no link.
+            return os.path.realpath(child.path)
+        return f"{real_folder}/{child.name}"
 
     def _markdown_files(self, path: str, scope: str, depth: int) -> list[str]:
         if os.path.isfile(path):
@@ -106,19 +134,20 @@ class Inventory:
             return [path] if is_entry else []
         files = []
         if depth:
-            for name in self._names_in(path):
-                child = os.path.join(path, name)
-                if self._may_follow(child, scope):
-                    files += self._markdown_files(child, scope, depth - 1)
+            for child in self._children(path):
+                if self._may_follow(child.path, scope):
+                    files += self._markdown_files(child.path, scope, depth - 1)
         return files
 
-    def _names_in(self, folder: str) -> list[str]:
+    def _children(self, folder: str) -> list[os.DirEntry[str]]:
         self.folders.append(folder)
         try:
-            names = os.listdir(folder)
+            with os.scandir(folder) as found:
+                children = [each for each in found if each.name[0] != "."]
         except OSError:
             return []
-        return sorted(name for name in names if name[0] != "." and name != "node_modules")
+        children.sort(key=attrgetter("name"))
+        return [child for child in children if child.name != "node_modules"]
 
     def _may_follow(self, path: str, scope: str) -> bool:
         """Links lead anywhere from the user's folders. A project may be a stranger's."""
@@ -131,3 +160,9 @@ class Inventory:
             return True
         self.problems.append(Problem(path, 1, ERROR, "link", cause, fix))
         return False
+
+
+def _is_folder(child: os.DirEntry[str]) -> bool:
+    if child.is_symlink():
+        return os.path.isdir(child)  # Unlike the entry's own test, it allows for a loop of links.
+    return child.is_dir()

@@ -17,7 +17,7 @@ from agent_toolkit.catalog.survey import (
     with_users_examples,
 )
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.hosts.inventory import OFF, PROJECT, Item
+from agent_toolkit.hosts.inventory import OFF, PROJECT, Item, Walks
 from agent_toolkit.hosts.registry import all_hosts
 from agent_toolkit.library.sources import Source, load_sources, sources_file
 from agent_toolkit.records import ERROR, INSTALLED, LIBRARY, Problem
@@ -38,14 +38,16 @@ def _survey_agents(project: str) -> tuple[Survey, Survey]:
     users, projects = empty_survey(), empty_survey()
     watched: list[str] = []
     problems: set[Problem] = set()
+    walks: Walks = {}
     for host in all_hosts():
-        inventory = host.inventory(project)
+        inventory = host.inventory(project, walks)
         watched += inventory.settings_files + inventory.folders
         problems.update(inventory.problems)
         for item in inventory.items:
             if item.state != OFF:
                 survey = projects if item.scope == PROJECT else users
-                survey.places.setdefault(os.path.realpath(item.file), _place_of(item))
+                if item.real_file not in survey.places:
+                    survey.places[item.real_file] = _place_of(item)
                 watched.append(item.file)
     users.watched.extend(dict.fromkeys(watched))
     users.problems.extend(problem._replace(path=printable(problem.path)) for problem in problems)

@@ -4,13 +4,14 @@ import os
 import re
 from collections import defaultdict
 from contextlib import suppress
+from functools import cached_property
 
 from agent_toolkit.catalog.locate import PERSONAL, Origin
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.hosts.host import Host
 from agent_toolkit.hosts.inventory import LISTED, NAME_ONLY, OFF, PROJECT, USER, Inventory
 from agent_toolkit.hosts.registry import all_hosts
-from agent_toolkit.library.agent_skills import AgentSkill, skills_of
+from agent_toolkit.library.agent_skills import AgentSkill, SkillReader
 from agent_toolkit.library.parked import parked_file
 from agent_toolkit.library.sources import load_sources
 from agent_toolkit.library.view import View
@@ -31,9 +32,13 @@ def build_view(
     started: int,
 ) -> View:
     """`files` has each entry's real file. With no host, the view is that of any agent."""
-    inventory = host.inventory(workdir) if host else Inventory([])
-    own = OwnSkills(skills_of(host, inventory) if host else [], origin.kind == PERSONAL)
-    others = OtherSkills(origin, host)
+    reader = SkillReader()
+    inventory, skills = Inventory([]), []
+    if host:
+        inventory = reader.inventory(host, workdir)
+        skills = reader.skills_in(host, inventory)
+    own = OwnSkills(skills, origin.kind == PERSONAL)
+    others = OtherSkills(origin, host, reader)
     prefers_names = bool(host and host.verb and not (host.asks_before_loading and inventory.reader))
     hidden, names, from_project = set(), {}, set()
     for entry in entries:
@@ -75,7 +80,7 @@ class OwnSkills:
 
     def __init__(self, skills: list[AgentSkill], are_indexed: bool) -> None:
         self._are_indexed = are_indexed
-        self._by_file = {os.path.realpath(skill.item.file): skill for skill in skills}
+        self._by_file = {skill.item.real_file: skill for skill in skills}
         self._by_id: dict[str, list[AgentSkill]] = defaultdict(list)
         for skill in skills:
             self._by_id[skill.entry.id].append(skill)
@@ -114,29 +119,30 @@ class OtherSkills:
     and commands work only there.
     """
 
-    def __init__(self, origin: Origin, host: Host | None) -> None:
+    def __init__(self, origin: Origin, host: Host | None, reader: SkillReader) -> None:
+        self._host = host
+        self._reader = reader
         self._is_one_catalog = origin.kind != PERSONAL
-        self._library = [origin.root] if origin.root else []
-        self._lent: set[str] = set()
-        self._off: set[str] = set()
-        if self._is_one_catalog:
-            return
+        folders = [origin.root] if origin.root else []
         with suppress(ToolkitError):  # The survey reports it.
-            self._library += [source.folder for source in load_sources()]
-        for other in all_hosts():
-            for skill in skills_of(other, other.inventory()):
-                file = os.path.realpath(skill.item.file)
-                if skill.is_switched_off:
-                    self._off.add(file)
-                elif not host or (skill.item.scope == USER and skill.item.kind == SKILL):
-                    self._lent.add(file)
+            folders += [source.folder for source in load_sources()]
+        self._library = tuple(os.path.join(folder, "") for folder in folders)
 
     def may_offer(self, entry: Entry, file: str) -> bool:
-        if self._is_one_catalog or entry.source:
+        if self._is_one_catalog or entry.source or file.startswith(self._library):
             return True
-        if file in self._lent and file not in self._off:
-            return True
-        return any(is_inside(file, folder) for folder in self._library)
+        return file in self._lent
+
+    @cached_property
+    def _lent(self) -> set[str]:
+        lent, off = set(), set()
+        for other in all_hosts():
+            for skill in self._reader.skills_of(other):
+                if skill.is_switched_off:
+                    off.add(skill.item.real_file)
+                elif not self._host or (skill.item.scope == USER and skill.item.kind == SKILL):
+                    lent.add(skill.item.real_file)
+        return lent - off
 
 
 def _is_from_same_plugin(skill: AgentSkill, entry: Entry) -> bool:
@@ -154,7 +160,9 @@ def _paths_to_watch(inventory: Inventory, origin: Origin) -> list[str]:
     # A snapshot of all the user's skills watches their folders itself, and its project's.
     own_folders = {os.path.dirname(item.file) for item in inventory.items if item.kind == SKILL}
     for folder in inventory.folders:
+        if folder in own_folders:
+            continue
         is_in_project = any(is_inside(folder, project) for project in inventory.projects)
-        if folder not in own_folders and (is_in_project or origin.kind != PERSONAL):
+        if is_in_project or origin.kind != PERSONAL:
             paths.append(folder)
     return paths

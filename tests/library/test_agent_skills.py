@@ -1,17 +1,19 @@
 """What each agent has, under which name, and what it has switched off."""
 
 import os
+import time
 
 import pytest
 from helpers import install_plugin, markdown, skill, write
 
+from agent_toolkit.catalog import header
 from agent_toolkit.hosts.registry import HOST_NAMES, host_named
-from agent_toolkit.library.agent_skills import skills_of
+from agent_toolkit.library.agent_skills import SkillReader
 
 
 def states(agent, workdir=None):
     host = host_named(agent)
-    skills = skills_of(host, host.inventory(workdir and str(workdir)))
+    skills = SkillReader().skills_of(host, workdir and str(workdir))
     return {each.name: each.state for each in reversed(skills)}
 
 
@@ -133,3 +135,20 @@ def test_a_projects_link_may_not_lead_outside_it(root, tmp_path):
 def test_a_skill_saved_in_windows_1252_is_not_lost(home):
     write(home / ".claude/skills/kiln/SKILL.md", b"---\ndescription: Fire a caf\xe9's cups.\n---\n")
     assert states("claude") == {"kiln": "listed"}
+
+
+def test_a_file_is_parsed_once_for_all_agents_and_again_when_it_changes(home, monkeypatch):
+    def descriptions():
+        reader = SkillReader()
+        hosts = map(host_named, ["codex", "gemini"])
+        return [each.entry.description for host in hosts for each in reader.skills_of(host)]
+
+    parsed = []
+    parse = header.parse
+    monkeypatch.setattr(header, "parse", lambda text: parsed.append(text) or parse(text))
+    skill(home / ".agents/skills/sew", "Sews.")
+    time.sleep(0.03)  # A file that has only just changed is not trusted to stay so.
+    assert descriptions() == descriptions() == ["Sews."] * 2
+    assert len(parsed) == 1
+    skill(home / ".agents/skills/sew", "Hems.")
+    assert descriptions() == ["Hems."] * 2

@@ -16,7 +16,7 @@ from agent_toolkit.hosts.registry import all_hosts
 from agent_toolkit.integrations.setup import parking
 from agent_toolkit.integrations.setup.parking import Plan
 from agent_toolkit.integrations.setup.wiring import Outcome
-from agent_toolkit.library.agent_skills import AgentSkill, skills_of
+from agent_toolkit.library.agent_skills import AgentSkill, SkillReader
 from agent_toolkit.records import Json
 from agent_toolkit.reports.transcripts import ids_by_name, read_usage
 from agent_toolkit.text.display import plural, tilde
@@ -108,7 +108,8 @@ def run_show_parked(agent: str | None, as_json: bool) -> int:
 
 def _skills_by_host(agent: str | None) -> dict[Host, list[AgentSkill]]:
     """Without the project's: the switches are the user's, and would hold in every project."""
-    return {host: skills_of(host, host.inventory()) for host in chosen_hosts(agent)}
+    reader = SkillReader()
+    return {host: reader.skills_of(host) for host in chosen_hosts(agent)}
 
 
 def _confirms() -> bool:

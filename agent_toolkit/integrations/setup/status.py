@@ -12,7 +12,7 @@ from agent_toolkit.integrations.setup import wiring
 from agent_toolkit.integrations.setup.entries import Found
 from agent_toolkit.integrations.setup.invocation import Invocation
 from agent_toolkit.integrations.setup.probe import probe_hook, probe_server
-from agent_toolkit.library.agent_skills import skills_of
+from agent_toolkit.library.agent_skills import SkillReader
 from agent_toolkit.library.parked import parked_names
 from agent_toolkit.records import LIBRARY, Entry
 from agent_toolkit.reports.listing_cost import Cost, cost_of, listed
@@ -46,7 +46,8 @@ def check_agents(hosts: list[Host], entries: list[Entry], library: list[str]) ->
     with ThreadPoolExecutor() as pool:
         servers = _ServerProbes(pool)
         checks = [_Check(host, library, servers) for host in hosts]
-        return [check.finish(entries) for check in checks]
+        reader = SkillReader()
+        return [check.finish(entries, reader) for check in checks]
 
 
 class _ServerProbes:
@@ -79,9 +80,9 @@ class _Check:
             if found.call:
                 servers.start(found.call)
 
-    def finish(self, library: list[Entry]) -> AgentStatus:
+    def finish(self, library: list[Entry], reader: SkillReader) -> AgentStatus:
         host = self._host
-        skills = listed(skills_of(host, host.inventory(os.path.realpath(os.curdir))))
+        skills = listed(reader.skills_of(host, os.path.realpath(os.curdir)))
         hook = server = UNKNOWN
         if self._wired:
             hook = self._hook(_prompts(library, [skill.entry for skill in skills]))

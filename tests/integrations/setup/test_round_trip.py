@@ -138,7 +138,7 @@ def as_toml(table, random, path=()):
 def park(host):
     changes = []
     for name in ("sew", "knit"):
-        if edit := host.park(name, Item("skill", "", name, USER), keep_name=False):
+        if edit := host.park(name, Item("skill", "", "", name, USER), keep_name=False):
             changes.append(Change(wiring.owner_of(host), *edit))
     transaction = Transaction()
     transaction.apply(changes)
