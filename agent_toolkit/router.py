@@ -3,19 +3,27 @@
 import os
 from _thread import RLock  # `threading` is slow to import.
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from agent_toolkit.cache.freshness import FileCheck, ForkedFileCheck
 from agent_toolkit.cache.lookup import one_entry
-from agent_toolkit.cache.snapshot import Snapshot, may_be_damage, open_cached
+from agent_toolkit.cache.snapshot import (
+    Snapshot,
+    find_stored,
+    may_be_damage,
+    open_cached,
+    open_stored,
+)
 from agent_toolkit.catalog.locate import CATALOG, PERSONAL, Origin
-from agent_toolkit.deciding.decider import Decider
 from agent_toolkit.deciding.decision import Decision
 from agent_toolkit.deciding.options import Options, checked_task
-from agent_toolkit.deciding.rules import Ranking
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.records import Entry
 from agent_toolkit.system.progress import Progress, no_progress
+
+if TYPE_CHECKING:  # The scorer is imported while a child process compares the files.
+    from agent_toolkit.deciding.decider import Decider
+    from agent_toolkit.deciding.rules import Ranking
 
 Predicate = Callable[[str], str | None]
 Result = TypeVar("Result")
@@ -35,7 +43,7 @@ class Router:
         self._forks = forks and hasattr(os, "fork")
         self._snapshot: Snapshot | None = None
         self._deciders: dict[Options, Decider] = {}
-        self._owes_thorough_check = not self._forks
+        self._owes_thorough_check = True
         self._lock = RLock()
 
     def snapshot(self) -> Snapshot:
@@ -109,7 +117,7 @@ class Router:
             decision = decider.decide(task, ranking, predicted)
         return decision
 
-    def _rank(self, task: str, options: Options, look: bool) -> tuple[Decider, Ranking]:
+    def _rank(self, task: str, options: Options, look: bool) -> "tuple[Decider, Ranking]":
         """Ranks first and asks about the files afterwards, since a child may be comparing them."""
         check = None
         if look:
@@ -130,25 +138,30 @@ class Router:
 
     def _start_check(self, options: Options) -> FileCheck | None:
         """None if the files were read just now."""
-        self._reopen_if_lost()
+        check = None
+        if self._forks and not self._snapshot and (stored := find_stored(self.origin)):
+            check = ForkedFileCheck(stored, waits=not options.unasked)
+            self._adopt(open_stored(stored))
+        else:
+            self._reopen_if_lost()
         if not self._snapshot:
             self._adopt(self.reread())
             return None
-        if self._forks and self._snapshot.manifest.generation:
-            return ForkedFileCheck(self._snapshot, waits=not options.unasked)
-        return FileCheck(self._snapshot)
+        return check or FileCheck(self._snapshot.stored)
 
-    def _is_stale(self, check: FileCheck, ranking: Ranking, options: Options) -> bool:
+    def _is_stale(self, check: FileCheck, ranking: "Ranking", options: Options) -> bool:
         """What one route leaves unchecked, the next checks, unless a child process does."""
         says_nothing_fits = not ranking.best and not options.unasked
+        if isinstance(check, ForkedFileCheck):
+            return check.finds_change(thorough=says_nothing_fits)
         thorough = says_nothing_fits or self._owes_thorough_check
-        self._owes_thorough_check = not thorough and not self._forks
+        self._owes_thorough_check = not thorough
         return check.finds_change(thorough)
 
     def _current(self) -> Snapshot:
         with self._lock:
             self._reopen_if_lost()
-            if not self._snapshot or FileCheck(self._snapshot).finds_change(thorough=True):
+            if not self._snapshot or FileCheck(self._snapshot.stored).finds_change(thorough=True):
                 self._replace_stale()
             return self.opened()
 
@@ -162,7 +175,7 @@ class Router:
         cached = open_cached(self.origin)
         if cached and self._snapshot and cached.manifest == self._snapshot.manifest:
             cached = None
-        if cached and not FileCheck(cached).finds_change(thorough=True):
+        if cached and not FileCheck(cached.stored).finds_change(thorough=True):
             self._adopt(cached)
         else:
             self._adopt(self.reread())
@@ -186,7 +199,9 @@ class Router:
             hint = "; add skills/<id>/SKILL.md"
         raise ToolkitError(f"no skills could be read in {self.origin.root}{hint}")
 
-    def _decider(self, options: Options) -> Decider:
+    def _decider(self, options: Options) -> "Decider":
+        from agent_toolkit.deciding.decider import Decider
+
         snapshot = self.opened()
         # Whoever names a catalog can mend its settings. An agent is better served by the rest.
         if snapshot.manifest.bad_rule and self.origin.kind == CATALOG and not options.for_agent:
@@ -198,7 +213,7 @@ class Router:
         return self._deciders[options]
 
 
-def _shows_changed_file(snapshot: Snapshot, ranking: Ranking, top: int) -> bool:
+def _shows_changed_file(snapshot: Snapshot, ranking: "Ranking", top: int) -> bool:
     shown = ranking.candidates[:top] + [part.candidate for part in ranking.parts]
     return any(snapshot.has_changed(snapshot.file_of(each.entry.path)) for each in shown)
 

@@ -7,7 +7,7 @@ second, which only a large catalog has, can wait until nothing fits or until the
 import marshal
 import os
 
-from agent_toolkit.cache.snapshot import Snapshot, folder_for
+from agent_toolkit.cache.snapshot import Stored
 from agent_toolkit.system.files import signature_of
 
 _SAME, _CHANGED = b"0", b"1"
@@ -17,18 +17,18 @@ _LOCK_FILE = "freshness.lock"  # Held while the second part is compared; not emp
 class FileCheck:
     """Compares in this process."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, stored: Stored) -> None:
+        self._stored = stored
 
     def finds_change(self, thorough: bool) -> bool:
         """Call it once. With `thorough`, no path waits."""
         if self._differs_from(0):
             return True
-        deferred_at = self._snapshot.manifest.deferred_at
+        deferred_at = self._stored.manifest.deferred_at
         return thorough and deferred_at > 0 and self._differs_from(deferred_at)
 
     def _differs_from(self, offset: int) -> bool:
-        present, signatures, absent = marshal.loads(memoryview(self._snapshot.watched)[offset:])
+        present, signatures, absent = marshal.loads(memoryview(self._stored.watched)[offset:])
         try:
             if list(map(signature_of, map(os.stat, present))) != signatures:
                 return True
@@ -43,9 +43,9 @@ class ForkedFileCheck(FileCheck):
     The child may outlive the answer. It then leaves word of a change for the next route.
     """
 
-    def __init__(self, snapshot: Snapshot, waits: bool) -> None:
+    def __init__(self, stored: Stored, waits: bool) -> None:
         """With `waits`, a comparison that an earlier route left running is waited for."""
-        super().__init__(snapshot)
+        super().__init__(stored)
         self._pipe, writing = os.pipe()
         try:
             self._child = os.fork()
@@ -59,7 +59,7 @@ class ForkedFileCheck(FileCheck):
         os.close(writing)
 
     def finds_change(self, thorough: bool) -> bool:
-        is_large = self._snapshot.manifest.deferred_at > 0
+        is_large = self._stored.manifest.deferred_at > 0
         answer = os.read(self._pipe, 1)
         if answer == _SAME and is_large and thorough:
             answer = os.read(self._pipe, 1)
@@ -75,7 +75,7 @@ class ForkedFileCheck(FileCheck):
 
     def _compare(self, pipe: int, waits: bool) -> None:
         os.closerange(0, 3)  # Whoever reads our output must not wait for the child.
-        manifest = self._snapshot.manifest
+        manifest = self._stored.manifest
         if self._differs_from(0):
             os.write(pipe, _CHANGED)
             return
@@ -85,7 +85,7 @@ class ForkedFileCheck(FileCheck):
         import fcntl
 
         os.setsid()  # Ctrl-Z must not stop it with the lock in hand.
-        path = os.path.join(folder_for(self._snapshot.origin), manifest.generation, _LOCK_FILE)
+        path = os.path.join(self._stored.folder, _LOCK_FILE)
         lock = os.open(path, os.O_WRONLY | os.O_CREAT, 0o600)
         is_taken = False
         try:

@@ -1,6 +1,5 @@
 """Find entries by id, name, namespace or path."""
 
-from agent_toolkit.cache.engine import KEYS
 from agent_toolkit.cache.keys import key, name_key
 from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.errors import ToolkitError
@@ -11,10 +10,12 @@ _MOST_NAMESAKES = 100
 
 
 def _with_key(snapshot: Snapshot, wanted: str) -> list[Entry]:
+    from agent_toolkit.cache.engine import KEYS  # Late, as in `snapshot`.
+
     engine = snapshot.engine
-    serials = (
-        engine.search([(KEYS, wanted, 1)], _MOST_NAMESAKES) if engine.count(KEYS, wanted) else []
-    )
+    if not engine.count(KEYS, wanted):
+        return []
+    serials = engine.search([(KEYS, wanted, 1)], _MOST_NAMESAKES)
     return [engine.profile(serial).entry for serial in serials]
 
 
@@ -24,12 +25,15 @@ def entries_named(snapshot: Snapshot, name: str) -> list[Entry]:
     if not slug(name):
         return []
     path = name.replace("\\", "/").removeprefix("./").rstrip("/")
-    for spelling in (path, f"{path}/SKILL.md") if "/" in path or "." in path else ():
-        if found := _with_key(snapshot, key("path", spelling)):
-            return found
+    if "/" in path or "." in path:
+        for spelling in (path, f"{path}/SKILL.md"):
+            if found := _with_key(snapshot, key("path", spelling)):
+                return [entry for entry in found if entry.path == spelling] or found
     found = _with_key(snapshot, name_key(name))
     exact = [entry for entry in found if name in (entry.id, entry.namespace)]
-    return [e for e in found if e in exact or e.name == name] if exact else found
+    if not exact:
+        return found
+    return [entry for entry in found if entry in exact or entry.name == name]
 
 
 def one_entry(snapshot: Snapshot, name: str) -> Entry:
@@ -50,4 +54,6 @@ def suggestion(name: str, known: list[str]) -> str:
 
     close = difflib.get_close_matches(name[:200].lower(), sorted(set(known)), 3)
     close = close or sorted({each for each in known if name.lower() in each})[:3]
-    return f"did you mean {' or '.join(close)}?" if close else "`toolkit list` shows what there is"
+    if not close:
+        return "`toolkit list` shows what there is"
+    return f"did you mean {' or '.join(close)}?"

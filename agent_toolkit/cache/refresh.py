@@ -17,6 +17,7 @@ from agent_toolkit.cache.snapshot import (
     WATCHED,
     Manifest,
     Snapshot,
+    Stored,
     may_be_damage,
 )
 from agent_toolkit.catalog.index_reader import listed_digests, load_entries
@@ -143,7 +144,7 @@ class Update:
                 contents = {READINGS: readings, WATCHED: watched}
                 manifest = store.publish(self._draft, manifest, contents, self._previous)
                 self._draft = None
-        snapshot = Snapshot(self._origin, manifest, index, readings, watched)
+        snapshot = Snapshot(Stored(self._origin, manifest, readings, watched), index)
         self.abandon()
         return snapshot
 

@@ -3,6 +3,8 @@
 Each origin has a folder in the user's cache. Its `manifest` names one generation: a subfolder
 that is never changed once the manifest points at it. A writer makes a new generation and then
 replaces the manifest, so readers take no lock and a killed writer harms nothing.
+
+The engine is imported late, so that a route can start comparing files first.
 """
 
 import marshal
@@ -10,12 +12,9 @@ import mmap
 import os
 import zlib
 from functools import cached_property
-from typing import Any, NamedTuple
-
-import tantivy
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agent_toolkit import __version__
-from agent_toolkit.cache.engine import KEYS, Engine
 from agent_toolkit.cache.keys import key
 from agent_toolkit.catalog.locate import Origin
 from agent_toolkit.errors import ToolkitError
@@ -23,6 +22,9 @@ from agent_toolkit.records import Entry, Lesson, Problem
 from agent_toolkit.settings import Settings
 from agent_toolkit.system.files import changed_since, stat_signature, time_of_change
 from agent_toolkit.system.user import cache_folder
+
+if TYPE_CHECKING:
+    import tantivy
 
 # Raise the number whenever reading, normalizing or analyzing a file changes within a version.
 FORMAT = f"{__version__}/4"
@@ -45,23 +47,35 @@ class Manifest(NamedTuple):
     bad_rule: str  # The complaint about a rule of the settings that had to be skipped.
 
 
+class Stored(NamedTuple):
+    """All of a snapshot but its engine."""
+
+    origin: Origin
+    manifest: Manifest
+    readings: Any  # Bytes, or a mapped file.
+    watched: Any
+
+    @property
+    def folder(self) -> str:
+        return os.path.join(folder_for(self.origin), self.manifest.generation)
+
+
 class Snapshot:
     """An origin's entries at one moment, ready to search."""
 
-    def __init__(
-        self, origin: Origin, manifest: Manifest, index: tantivy.Index, readings: Any, watched: Any
-    ) -> None:
-        self.origin = origin
-        self.manifest = manifest
-        self.settings = Settings(*manifest.settings)
-        self.taught = tuple(Lesson(*lesson) for lesson in manifest.taught)
-        self.engine = Engine(index, manifest.order)
-        self.watched = watched
-        self._readings = readings
+    def __init__(self, stored: Stored, index: "tantivy.Index") -> None:
+        from agent_toolkit.cache.engine import Engine
+
+        self.stored = stored
+        self.origin = stored.origin
+        self.manifest = stored.manifest
+        self.settings = Settings(*self.manifest.settings)
+        self.taught = tuple(Lesson(*lesson) for lesson in self.manifest.taught)
+        self.engine = Engine(index, self.manifest.order)
 
     @cached_property
     def _contents(self) -> Any:
-        return marshal.loads(self._readings)
+        return marshal.loads(self.stored.readings)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -88,6 +102,8 @@ class Snapshot:
         """Where an entry really lies; empty for an index without its files."""
         if "entries" in self.__dict__:  # Once all are at hand, no search is needed.
             return self.files[path]
+        from agent_toolkit.cache.engine import KEYS
+
         engine = self.engine
         if path not in engine.files:
             for serial in engine.search([(KEYS, key("path", path), 1)], 10):
@@ -95,7 +111,11 @@ class Snapshot:
         return engine.files[path] and os.path.join(self.origin.base, engine.files[path])
 
     def is_intact(self) -> bool:
-        return not self.manifest.generation or is_sound(folder_for(self.origin), self.manifest)
+        """Whether its files are still the cache's, and whole."""
+        if not self.manifest.generation:
+            return True
+        folder = folder_for(self.origin)
+        return read_manifest(folder) == self.manifest and is_sound(folder, self.manifest)
 
     def has_changed(self, file: str) -> bool:
         return bool(file) and changed_since(stat_signature(file), self.manifest.surveyed_at)
@@ -158,8 +178,7 @@ def is_sound(folder: str, manifest: Manifest, thorough: bool = False) -> bool:
     return True
 
 
-def open_cached(origin: Origin) -> Snapshot | None:
-    """The cached snapshot, however old, if it can be opened."""
+def find_stored(origin: Origin) -> Stored | None:
     folder = folder_for(origin)
     manifest = read_manifest(folder)
     if not manifest or manifest.origin != origin or not is_sound(folder, manifest):
@@ -167,10 +186,25 @@ def open_cached(origin: Origin) -> Snapshot | None:
     generation = os.path.join(folder, manifest.generation)
     try:
         # Mapped now, so that they can still be read after a writer has swept the generation away.
-        readings, watched = _mapped(generation, READINGS), _mapped(generation, WATCHED)
-        return Snapshot(origin, manifest, tantivy.Index.open(generation), readings, watched)
+        return Stored(origin, manifest, _mapped(generation, READINGS), _mapped(generation, WATCHED))
     except (OSError, ValueError):
         return None
+
+
+def open_stored(stored: Stored) -> Snapshot | None:
+    import tantivy
+
+    try:
+        return Snapshot(stored, tantivy.Index.open(stored.folder))
+    except (OSError, ValueError):
+        return None
+
+
+def open_cached(origin: Origin) -> Snapshot | None:
+    """The cached snapshot, however old, if it can be opened."""
+    if stored := find_stored(origin):
+        return open_stored(stored)
+    return None
 
 
 def may_be_damage(error: BaseException) -> bool:

@@ -142,18 +142,25 @@ def _list(tree: Tree) -> tuple[Survey, Listing]:
 
 
 def _ignore_files(tree: WorkingTree, listing: Listing) -> list[str]:
-    """The files that decide what git ignores."""
+    """The paths that decide what git ignores."""
     if not tree.repository:
         return []
     files = tree.repository.ignore_files()
     for path in (*tree.files, *tree.ignored.untracked):
         if path.endswith(".gitignore"):
             files.append(f"{tree.root}/{path}")
+    # Git also lists a folder that only happens to hold nothing but ignored files.
+    with_ignored_files = set(map(parent, tree.ignored.untracked))
+    for path in tree.ignored.untracked:
+        may_count = path in with_ignored_files or listing.layout.is_where_skills_live(path)
+        if may_count and listing.exclusions.admit(path) and os.path.isdir(f"{tree.root}/{path}"):
+            files.append(f"{tree.root}/{path}")
     # Adding or removing a file that matches a rule changes git's index alone. That index changes
     # too often to be watched for nothing.
     for path in (*tree.ignored.tracked, *tree.ignored.untracked):
         may_count = path.lower().endswith(".md") or listing.layout.is_where_skills_live(path)
-        if may_count and listing.exclusions.admit(path) and "/." not in path:
+        is_hidden = os.path.basename(path).startswith(".")
+        if may_count and listing.exclusions.admit(path) and not is_hidden:
             return [*files, tree.repository.own_file("index")]
     return files
 

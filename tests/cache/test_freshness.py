@@ -3,9 +3,21 @@
 import os
 import random
 import shutil
+import sys
 
 import pytest
-from helpers import add_filler, chosen, commit_all, decide, git, markdown, skill, toolkit, write
+from helpers import (
+    add_filler,
+    chosen,
+    commit_all,
+    decide,
+    git,
+    markdown,
+    run,
+    skill,
+    toolkit,
+    write,
+)
 
 from agent_toolkit import Catalog, build_index
 from agent_toolkit.cache import refresh
@@ -132,6 +144,21 @@ def test_an_edit_to_any_skill_counts_at_once(catalog):
     last = sorted(catalog.glob("library/filler-6/*"))[-1]
     skill(last, "Speed up slow Postgres queries about zeppelin altimeters.")
     assert decide("slow postgres queries on zeppelin altimeters")["choice"]["id"] == last.name
+
+
+def test_a_skill_in_a_folder_that_held_only_ignored_files(catalog):
+    write(catalog / ".gitignore", ".DS_Store")
+    write(catalog / "library/zeppelin/.DS_Store", "")
+    commit_all(catalog)
+    router = Router(origin_for_reading())
+    settle(router)
+    skill(catalog / "library/zeppelin")
+    assert len(router.snapshot().entries) == 4
+
+
+def test_a_route_forks_before_it_imports_the_engine():
+    program = "import sys, agent_toolkit.cli.route; print('tantivy' in sys.modules)"
+    assert run(sys.executable, "-c", program).stdout == "False\n"
 
 
 @pytest.fixture
