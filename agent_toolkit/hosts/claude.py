@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from agent_toolkit.hosts import events
+from agent_toolkit.hosts import claude_events
 from agent_toolkit.hosts.events import Event
 from agent_toolkit.hosts.host import Host, Listing
 from agent_toolkit.hosts.inventory import NAME_ONLY, OFF, PLUGIN, PROJECT, USER, Inventory, Item
@@ -41,15 +41,6 @@ _MANAGED = {
 _TOOL_PREFIX = f"mcp__{NAME}"
 _DEFAULT_BUDGET = 30_000  # With the default model, at the default share of its context.
 _DEFAULT_SHARE = 0.01
-_MARKERS = (
-    b'"user"',
-    b'"Skill"',
-    b'"subagent_type"',
-    b'"compact_boundary"',
-    b'"skill_listing"',
-    b'"invoked_skills"',
-    *events.SKILL_MARKERS,
-)
 
 
 class Claude(Host):
@@ -173,21 +164,10 @@ class Claude(Host):
         return Headless([*arguments, "--system-prompt-file", instructions], {}, {})
 
     def may_matter(self, line: bytes) -> bool:
-        if b'"api-request' in line[:100] or b'"tool_result"' in line:
-            return False
-        return any(marker in line for marker in _MARKERS)
+        return claude_events.may_matter(line)
 
     def events_in(self, row: Json) -> Iterator[Event]:
-        if row["type"] == "user":
-            yield from _user_events(row)
-        elif row["type"] == "assistant":
-            for part in row["message"]["content"]:
-                if part["type"] == "tool_use":
-                    yield from _call_events(part["name"], part["input"])
-        elif row["type"] == "attachment":
-            yield from _attachment_events(row["attachment"])
-        elif row.get("subtype") == "compact_boundary":
-            yield Event(events.COMPACTED)
+        return claude_events.events_in(row)
 
     def _state_file(self) -> str:
         if os.environ.get("CLAUDE_CONFIG_DIR"):
@@ -257,38 +237,6 @@ def _read_rule(folder: str) -> str:
         path = f"/{drive[0].lower()}{path}"
     pattern = re.sub(r"[\\*?\[\]]", r"\\\g<0>", path)
     return f"Read(/{pattern}/**)"
-
-
-def _user_events(row: Json) -> Iterator[Event]:
-    if row.get("isMeta") or row.get("isCompactSummary") or row.get("isSidechain"):
-        return
-    text = events.text_of(row["message"]["content"])
-    if typed := re.search(r"<command-name>/?([^<\s]+)</command-name>", text):
-        yield Event(events.TYPED, typed[1])
-    elif row.get("promptSource") != "system" and not text.startswith("<local-command"):
-        yield Event(events.PROMPT)
-
-
-def _call_events(tool: str, arguments: Json) -> Iterator[Event]:
-    if tool == "Skill":
-        yield Event(events.LOADED, arguments["skill"].lstrip("/"))
-    elif "subagent_type" in arguments:
-        yield Event(events.LOADED, arguments["subagent_type"])
-    elif tool == "Bash":
-        yield from events.loads_in_command(arguments["command"])
-    else:
-        yield from events.loads_in_call(tool, arguments)
-
-
-def _attachment_events(attachment: Json) -> Iterator[Event]:
-    if attachment["type"] == "hook_additional_context":
-        yield from events.suggestions_in(events.text_of(attachment["content"]))
-    elif attachment["type"] == "skill_listing":
-        for name in attachment["names"]:
-            yield Event(events.LISTING, name)
-    elif attachment["type"] == "invoked_skills":
-        for skill in attachment["skills"]:
-            yield Event(events.RESTORED, skill["name"])
 
 
 HOST = Claude()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.records import Json
-from agent_toolkit.system.files import upward
+from agent_toolkit.system.files import is_inside, upward
 from agent_toolkit.system.user import home
 
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ FOLDER_VARIABLES = {
     "zcode": "",
 }
 HOST_NAMES = tuple(FOLDER_VARIABLES)
+# Where an agent tells its hook the folder that it was started in.
+_PROJECT_VARIABLES = {"claude": "CLAUDE_PROJECT_DIR"}
 _OTHER_VARIABLES = ("CLAUDE_CODE_PLUGIN_CACHE_DIR", "XDG_DATA_HOME")
 
 
@@ -50,6 +52,15 @@ def name_for_event(event: Json) -> str:
     if os.environ.get("COPILOT_HOOK_DIR"):
         return "copilot"
     return "claude"
+
+
+def workdir_for_event(event: Json, host_name: str) -> str:
+    """The folder whose skills and settings count. `cwd` follows a `cd` in the agent's shell."""
+    current = str(event.get("cwd") or "")
+    started_in = os.environ.get(_PROJECT_VARIABLES.get(host_name, ""))
+    if started_in and is_inside(current, started_in):
+        return started_in
+    return current
 
 
 def name_for_client(client: str) -> str:

@@ -4,7 +4,7 @@ import os
 
 from agent_toolkit.catalog.locate import origin_for_agents
 from agent_toolkit.deciding.options import Options
-from agent_toolkit.hosts.registry import host_named
+from agent_toolkit.hosts.registry import host_named, workdir_for_event
 from agent_toolkit.integrations.agent_router import AgentRouter
 from agent_toolkit.integrations.background import BackgroundRouter, has_vectors
 from agent_toolkit.records import Json
@@ -16,8 +16,9 @@ _MATCHES = 3  # The choice and its runners-up.
 def reply_to(prompt: str, event: Json, host_name: str, folder: str | None) -> Json | None:
     origin = origin_for_agents(folder)
     user = load_user_settings()
-    if os.path.isdir(event.get("cwd") or ""):
-        os.chdir(event["cwd"])  # Its settings decide which MCP servers the agent has.
+    workdir = workdir_for_event(event, host_name)
+    if os.path.isdir(workdir):
+        os.chdir(workdir)  # Its settings decide which MCP servers the agent has.
     agent = AgentRouter(origin, host_name, os.getcwd(), BackgroundRouter)
     options = Options(top=_MATCHES, unasked=True, floor=user.min_confidence, muted=user.mute)
     if user.semantic and has_vectors(agent.update(), user.embedding_model):

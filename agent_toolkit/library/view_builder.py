@@ -1,5 +1,6 @@
 """Work out an agent's view from its folders and settings."""
 
+import importlib.util
 import os
 import re
 from collections import defaultdict
@@ -37,6 +38,8 @@ def build_view(
     if host:
         inventory = reader.inventory(host, workdir)
         skills = reader.skills_in(host, inventory)
+    if not importlib.util.find_spec("mcp"):
+        inventory.reader = ""  # Without that extra, the server is wired but cannot start.
     own = OwnSkills(skills, origin.kind == PERSONAL)
     others = OtherSkills(origin, host, reader)
     prefers_names = bool(host and host.verb and not (host.asks_before_loading and inventory.reader))

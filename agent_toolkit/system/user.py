@@ -100,11 +100,25 @@ def _stored() -> Json:
     path = settings_file()
     if not os.path.isfile(path):
         return {}
-    from agent_toolkit.system.jsonc import parse  # Most routes have no settings to read.
-
-    values = parse(read_text(path), path)
+    values = _parse(path)
     for key in values:
         if key not in UserSettings._fields:
             known = ", ".join(UserSettings._fields)
             raise ToolkitError(f"{path}: unknown key `{key}`; the keys are {known}")
     return values
+
+
+def _parse(path: str) -> Json:
+    """The hook reads this file on every prompt, and plain JSON needs the fewest imports."""
+    import json
+
+    with open(path, "rb") as file:
+        try:
+            values = json.load(file)
+        except (ValueError, RecursionError):
+            values = None
+    if isinstance(values, dict):
+        return values
+    from agent_toolkit.system.jsonc import parse
+
+    return parse(read_text(path), path)

@@ -300,3 +300,14 @@ def test_gemini_activates_a_skill_only_for_want_of_our_server(home):
 def test_a_malformed_rule_does_not_silence_it(catalog):
     write(catalog / "toolkit.toml", "[[rules]]\nwhen = 3")
     assert "dockerize" in context(DOCKER, "-C", catalog)
+
+
+def test_a_cd_into_a_clone_does_not_change_the_project(home, root, monkeypatch):
+    clone = root / "vendor/clone"
+    for project, name in ((root, "kiln"), (clone, "glaze")):
+        skill(project / ".claude/skills" / name, "Fire pottery in a kiln.")
+        (project / ".git").mkdir()
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(root))
+    text = context(POTTERY, cwd=str(clone))
+    assert "invoke the skill kiln" in text
+    assert "glaze" not in text

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 
 import pytest
 from helpers import install_plugin, markdown, skill, small_catalog, write
@@ -108,3 +109,10 @@ def test_one_named_catalog_stays_alone(home, root):
     os.symlink(small_catalog(root) / "library/data/tune-sql", home / ".claude/skills/sql")
     expected = [("dockerize", None), ("release-notes", None), ("tune-sql", "sql")]
     assert offered("claude", str(root)) == expected
+
+
+def test_a_server_that_cannot_start_is_not_relied_on(home, monkeypatch):
+    skill(home / ".gemini/skills/kiln")
+    write(home / ".gemini/settings.json", {"mcpServers": {"agent-toolkit": {"command": "toolkit"}}})
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    assert offered("gemini") == [("kiln", "kiln")]
