@@ -101,6 +101,8 @@ class ForkedFileCheck(FileCheck):
         os.write(pipe, _SAME)
         if is_taken:
             return
+        if not waits:
+            os.nice(10)  # Nobody is waiting for the rest.
         if self._differs_from(manifest.deferred_at):
             os.write(lock, _CHANGED)
             os.write(pipe, _CHANGED)

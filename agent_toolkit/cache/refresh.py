@@ -2,9 +2,8 @@
 
 import os
 from array import array
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from threading import Thread
 from typing import NamedTuple
 
 import tantivy
@@ -28,6 +27,7 @@ from agent_toolkit.errors import ToolkitError
 from agent_toolkit.records import ERROR, NO_CATEGORY, Entry, Lesson, Problem
 from agent_toolkit.settings import INDEX_FILE
 from agent_toolkit.system.files import StatSignature, changed_since, settled_time
+from agent_toolkit.system.parallel import InThread
 from agent_toolkit.system.progress import Progress, no_progress
 
 # An edit counts at once up to this many entries, or where no more paths than this are watched.
@@ -73,28 +73,6 @@ class _Attempt(NamedTuple):
     is_on_disk: bool = True
 
 
-class _Commit(Thread):
-    """The engine writes its files on another core while the caller goes on with the entries."""
-
-    def __init__(self, finish: Callable[[], tantivy.Index]) -> None:
-        super().__init__()
-        self._finish = finish
-        self._outcome: tantivy.Index | BaseException
-        self.start()
-
-    def run(self) -> None:
-        try:
-            self._outcome = self._finish()
-        except BaseException as error:
-            self._outcome = error
-
-    def result(self) -> tantivy.Index:
-        self.join()
-        if isinstance(self._outcome, BaseException):
-            raise self._outcome
-        return self._outcome
-
-
 class Update:
     """Reads what changed into a new generation; in memory where the cache cannot be written."""
 
@@ -102,7 +80,7 @@ class Update:
         self._origin, self._survey, self._started = origin, survey, started
         self._progress = progress
         self._draft: str | None = None
-        self._commit: _Commit | None = None
+        self._commit: InThread[tantivy.Index] | None = None  # Runs while the caller goes on.
         self._attempts = [_Attempt(store.Previous()), _Attempt(store.Previous(), is_on_disk=False)]
         previous = store.Previous(origin)
         if previous.generation:  # It may yet prove damaged, or be swept away by another writer.
@@ -210,9 +188,9 @@ class Update:
             writer = writer or EngineWriter(self._draft)
             for serial in removed:
                 writer.remove(serial)
-            self._commit = _Commit(writer.finish)
+            self._commit = InThread(writer.finish)
         else:
-            self._commit = _Commit(lambda: tantivy.Index.open(str(self._draft)))
+            self._commit = InThread(lambda: tantivy.Index.open(str(self._draft)))
         self._readings = sorted(readings, key=_tie_order)
         self._serials, self._previous = serials, previous
         self.entries = entries_of(self._readings)

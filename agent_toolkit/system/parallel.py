@@ -6,6 +6,7 @@ a worker fails to deliver, because it raised or was killed, is done again in thi
 
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -22,6 +23,28 @@ _MOST_ITEMS_HELD = 20_000
 _PIPE_BYTES = 1024 * 1024  # Room for a worker to run ahead.
 
 
+class InThread(threading.Thread, Generic[Result]):
+    """One call into native code, which leaves this thread free."""
+
+    def __init__(self, call: Callable[[], Result]) -> None:
+        super().__init__()
+        self._call = call
+        self._error: BaseException | None = None
+        self.start()
+
+    def run(self) -> None:
+        try:
+            self._result = self._call()
+        except BaseException as error:
+            self._error = error
+
+    def result(self) -> Result:
+        self.join()
+        if self._error:
+            raise self._error
+        return self._result
+
+
 def map_in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`. Only a few batches of results are in flight at once, so memory stays flat."""
     items = iter(items)
@@ -33,8 +56,6 @@ def map_in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
 
 
 def _worker_count() -> int:
-    import threading
-
     # Forking is safe only on Linux and with one thread; a fresh interpreter costs what it saves.
     if sys.platform != "linux" or threading.active_count() > 1:
         return 1
