@@ -104,7 +104,7 @@ def origin_note(origin: Origin, folder: str | None) -> str:
     if folder or origin.kind not in (CATALOG, PERSONAL):
         return ""
     if origin.kind == PERSONAL:
-        return "not in a catalog, so using your own skills"
+        return "no catalog here, so your own skills were used"
     here = _here()
     top = repository_top(here)
     is_beyond_repository = top and not is_inside(origin.root, top)

@@ -47,7 +47,7 @@ def test_a_healthy_catalog(catalog):
         ("---\nname: Kiln_2\ndescription: Fire pottery.\n---", "name", "warning", 2),
         ("---\nname: oven\ndescription: Fire pottery.\n---", "name-folder", "warning", 2),
         ("---\nname: kiln\n---\nFire pottery.", "description", "error", 1),
-        (f"---\nname: kiln\ndescription: {'pottery ' * 200}\n---", "too-long", "error", 3),
+        (f"---\nname: kiln\ndescription: {'pottery ' * 200}\n---", "too-long", "warning", 3),
         ("---\nname: kiln\ndescription: Pottery: fire it.\n---", "guessed", "warning", 3),
         ("---\nname: kiln\ndescription: Pottery.\n---\n\n[a](no.md)", "dead-link", "warning", 6),
         ("---\nname: kiln\ndescription: Use it for this.\n---", "unreachable", "warning", 3),

@@ -1,5 +1,7 @@
 """The commands for a catalog's maintainer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -61,7 +63,9 @@ def lint(
 
     if github and as_json:
         raise ToolkitError("--github and --json are two formats; give one")
-    raise typer.Exit(run_lint(_open_router(folder), rule or [], show_all, as_json, github))
+    with _reviewing(folder) as router:
+        status = run_lint(router, rule or [], show_all, as_json, github)
+    raise typer.Exit(status)
 
 
 @group.command("eval", rich_help_panel=_PANEL)
@@ -82,11 +86,15 @@ def evaluate(
     from agent_toolkit.cli.evaluate import run_eval
 
     options = configure(Options(scorer=scorer), load_user_settings(), semantic, model, model_url)
-    raise typer.Exit(run_eval(_open_router(folder, index), tasks, options, min_right, as_json))
+    with _reviewing(folder, index) as router:
+        status = run_eval(router, tasks, options, min_right, as_json)
+    raise typer.Exit(status)
 
 
-def _open_router(folder: str | None, index: str | None = None) -> Router:
+@contextmanager
+def _reviewing(folder: str | None, index: str | None = None) -> Iterator[Router]:
+    """Says afterwards which skills were used, unless that is obvious or an error has said it."""
     origin = origin_for_reviewing(folder, index)
+    yield Router(origin, progress)
     if note := origin_note(origin, folder):
         warn(note)
-    return Router(origin, progress)

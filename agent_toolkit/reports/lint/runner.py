@@ -23,8 +23,8 @@ from agent_toolkit.system.progress import Progress
 
 # Worst first.
 RULES = (
-    "literal-token unreadable link path rules reference frontmatter description too-long "
-    "file-name name name-folder encoding guessed manifest mcp-declaration examples outside-tiers "
+    "literal-token unreadable link path rules reference frontmatter description file-name "
+    "name name-folder too-long encoding guessed manifest mcp-declaration examples outside-tiers "
     "listing unreachable look-alike drifted-copy broad-trigger dead-link stale-examples"
 ).split()
 _DECLARATIONS = (".mcp.json", "mcp.json", "mcp-template.json")

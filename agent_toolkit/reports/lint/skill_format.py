@@ -9,8 +9,7 @@ from agent_toolkit.records import ERROR, INSTALLED, WARNING, Problem
 from agent_toolkit.reports.lint.source import Source
 
 _LONGEST = {"name": 64, "description": 1024, "compatibility": 500}
-# Agents skip a skill with no description, and Codex one whose description is too long.
-_SEVERITY = {"name": WARNING, "description": ERROR, "compatibility": WARNING}
+_IF_MISSING = {"name": WARNING, "description": ERROR}
 
 
 def format_problems(source: Source, parsed: ParsedFile, fields: Fields) -> Iterator[Problem]:
@@ -21,17 +20,17 @@ def format_problems(source: Source, parsed: ParsedFile, fields: Fields) -> Itera
         yield Problem(source.entry.path, 1, ERROR, "frontmatter", cause, fix)
         if not parsed.fields:
             return
-    for key in ("name", "description"):
+    for key, severity in _IF_MISSING.items():
         if not fields.text(key):
-            yield source.at_key(key, _SEVERITY[key], key, f"`{key}` is missing or empty", "add it")
+            yield source.at_key(key, severity, key, f"`{key}` is missing or empty", "add it")
         elif not isinstance(parsed.fields.get(key), str):
             cause = f"`{key}` must be spelled in lower case, and its value must be text"
-            yield source.at_key(key, _SEVERITY[key], key, cause, f'write {key}: "…"')
+            yield source.at_key(key, severity, key, cause, f'write {key}: "…"')
     for key, most in _LONGEST.items():
         value = parsed.fields.get(key)
         if isinstance(value, str) and len(value.strip()) > most:
             cause = f"`{key}` has {len(value.strip()):,} characters, and the limit is {most:,}"
-            yield source.at_key(key, _SEVERITY[key], "too-long", cause, "shorten it")
+            yield source.at_key(key, WARNING, "too-long", cause, "shorten it")
     if name := fields.text("name"):
         yield from _name_problems(source, unicodedata.normalize("NFKC", name))
 
