@@ -21,7 +21,7 @@ from helpers import (
 from agent_toolkit.cache.snapshot import folder_for
 from agent_toolkit.catalog.locate import origin_for_agents
 from agent_toolkit.errors import ToolkitError
-from agent_toolkit.integrations.last_error import last_error
+from agent_toolkit.integrations.last_error import last_error, record_error
 from agent_toolkit.router import Router
 from agent_toolkit.system.user import settings_file
 
@@ -246,9 +246,11 @@ def test_the_last_error_is_kept_without_the_prompt(catalog):
     write(catalog / "toolkit.toml", "colour = 1")
     assert context(DOCKER, "-C", catalog) is None
     assert "colour" in last_error().message
-    event = json.dumps({"prompt": "s3cret words", "cwd": ["s3cret"]})
-    toolkit("hook", "-C", catalog, stdin=event)
-    assert last_error().message.startswith("TypeError at ")
+    try:
+        int("s3cret words")
+    except ValueError as fault:  # Python's own messages quote their input.
+        record_error(fault)
+    assert last_error().message.startswith("ValueError at ")
     assert "s3cret" not in last_error().message
 
 

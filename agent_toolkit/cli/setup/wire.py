@@ -17,6 +17,7 @@ from agent_toolkit.integrations.setup import wiring
 from agent_toolkit.integrations.setup.access import library_folders
 from agent_toolkit.integrations.setup.transaction import Saved
 from agent_toolkit.integrations.setup.wiring import Outcome
+from agent_toolkit.library.agent_skills import SkillReader
 from agent_toolkit.router import Router
 from agent_toolkit.system import toml_edit
 from agent_toolkit.system.user import settings_file
@@ -52,7 +53,7 @@ def run_setup(agent: str | None, catalog: str, write: bool, as_json: bool) -> in
         if not outcomes:
             return 2
         other_agents = wiring.refresh_permissions()
-        _fill_cache()
+        _fill_cache(list(outcomes))
 
     snippets = [snippet for host in hosts for snippet in _snippets(host, plans[host])]
     if as_json:
@@ -120,12 +121,15 @@ def _for_each(hosts: list[Host], change: Callable[[Host], Outcome]) -> dict[Host
     return outcomes
 
 
-def _fill_cache() -> None:
+def _fill_cache(hosts: list[Host]) -> None:
     """Otherwise the first prompt would pass in silence while the hook does this."""
     try:
         Router(origin_for_agents(), progress).snapshot()
     except ToolkitError as error:
         warn(f"the hook has nothing to suggest yet: {error}")
+    reader = SkillReader()
+    for host in hosts:
+        reader.skills_of(host)
 
 
 def _done(outcome: Outcome, edits: list[Edit], shown: Callable[[str], str]) -> list[str]:
