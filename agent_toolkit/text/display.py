@@ -12,7 +12,8 @@ def defuse(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return defuse(" ".join(text.split()))
+    """Spaces stay as they are, since the text may hold a path."""
+    return defuse(" ".join(text.replace("\t", " ").splitlines()).strip())
 
 
 def shorten(text: str, most: int) -> str:

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from mmap import ACCESS_READ, mmap
 
 UNLISTED = 2.5  # Below the rarest row of the table.
+_EVERYDAY_ZIPF, _LEAST_RARITY, _MOST_RARITY = 6.2, 0.1, 3.2
 
 
 @cache
@@ -24,6 +25,11 @@ def commonness(term: str) -> float:
     table, first = _table("english.txt")
     at = table.find(b" %b " % term.encode(), first)
     return float(_row_around(table, at)[:3]) if at >= 0 else UNLISTED
+
+
+def rarity_of(zipf: float) -> float:
+    """How far a word is from everyday English."""
+    return min(max(_EVERYDAY_ZIPF - zipf, _LEAST_RARITY), _MOST_RARITY)
 
 
 @lru_cache(maxsize=50_000)

@@ -8,7 +8,8 @@ from agent_toolkit.text.words import fold
 
 def _joins(character: str) -> bool:
     """Whether a word goes on at this character. Chinese and Japanese have no word boundaries."""
-    return (character.isalnum() or character == "_") and character < "\u2e80"
+    is_vowel_sign = "\u0900" <= character <= "\u0df3" and character not in "।॥"
+    return (character.isalnum() or character == "_" or is_vowel_sign) and character < "\u2e80"
 
 
 def normalize(text: str) -> str:

@@ -20,7 +20,8 @@ lets lol nah nope oh ok okay please pls sorry sure thank thanks thats thx whats 
 yup
 """
 
-# Those that are also English words or common abbreviations (die, war, man, mit, des) stay terms.
+# In the other languages, those that are also English words or common abbreviations (die, war, man,
+# mit, con, os, ci) stay terms.
 _GERMAN = """
 aber alle als auch auf aus bei bevor bist bitte da damit danke dann das dass dein deine dem den
 denn der dich dies diese diesem diesen dieser dieses doch du durch ein eine einem einen einer
@@ -30,9 +31,35 @@ noch nur ob oder ohne schon sehr sein seine sich sie sind soll uber um und uns u
 von vor warum weil welche wenn wer werden wie wir wird wo wurde zu zum zur
 """
 
+_ROMANCE = """
+ahora algo alors ao aos aqui asi au aussi aux avec avez bem bien bonjour buenas buenos ca ce cela
+ces cette che ciao comme como cosa cual cuales cuando dans das de del dela dele della delle
+donc donde el ela ele ella elle elles ellos em en entao entre esa ese eso essa esse est esta
+estan estas este esto estos estou estoy et etre eu faire fait favor gli gracias grazie hay hola ici
+il ils io isso isto je la las le les leur lo los lui ma mais mas merci meu mi mia minha mio mis moi
+moins mon muito muy nada nao ne nel nella nos nosotros notre nous obrigada obrigado ola ou oui
+para pas pela pelo perche pero peut peux piu pode por porque pour pourquoi puede puedes puis puoi
+qu qual quale quand quando que quel quelle quello quem questa questo qui quien quiero quoi sa
+sao se sei ser ses seu si sobre sono sont soy su sua suis sul sur sus ta tambem tambien te tem
+tengo tiene toi tous tout tres tu tus uma un una unas une uno unos vai voce votre vous y ya yo
+"""
+
+_OTHER_EUROPEAN = """
+aan alsjeblieft bedankt dat deze dit een het hoe ik jij maar mijn naar niet ook voor wat wel zijn
+att det detta inte jag och som tack vad
+czy dla dziekuje jak jest nie prosze sie
+bir bu icin lutfen nasil tesekkurler
+а без бы был была было в вам вас во вот все вы где да для до его если есть еще же за и из или их к
+как какая какои когда ли меня мне мои можешь мы на нас не нет но ну о он она они от по пожалуиста
+почему привет с спасибо так там тебя то ты у уже что чтобы эта это этот я
+"""
+
+_HINDI = "आप और कर करें करो का की कृपया के कैसे को क्या धन्यवाद नहीं ने पर मुझे में मेरा मेरी मैं यह से हूँ है हैं हो"
+
 _CHINESE_AND_JAPANESE = """
 一下 一个 为什 什么 今天 你好 你们 可以 好的 如何 帮我 怎么 我们 我想 我的
 继续 请问 谢谢 这个 那个 需要
 """
 
-STOPWORDS = frozenset((_ENGLISH + _CONVERSATION + _GERMAN + _CHINESE_AND_JAPANESE).split())
+_LANGUAGES = _ENGLISH, _CONVERSATION, _GERMAN, _ROMANCE, _OTHER_EUROPEAN, _HINDI
+STOPWORDS = frozenset(" ".join((*_LANGUAGES, _CHINESE_AND_JAPANESE)).split())

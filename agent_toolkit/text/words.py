@@ -21,6 +21,13 @@ _BLANK_PUNCTUATION = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "+#" else 32 for byte in range(256)
 )
 _WORD = r"[^\W_]+(?:(?<=\b[A-Za-z])(?:\+\+|#))?"
+# To Python, the vowel signs of Indic scripts, Tibetan, Burmese and Khmer are no letters.
+_MARKS = "\u0900-\u0963\u0971-\u0df3\u0f71-\u0fbc\u102b-\u103e\u17b6-\u17d3"
+_MARKED_WORD = rf"(?:[^\W_]|[{_MARKS}])+(?:(?<=\b[A-Za-z])(?:\+\+|#))?"
+# Accents, the optional vowels of Hebrew and Arabic, and invisible joiners and breaks.
+_IGNORED = dict.fromkeys(
+    [*range(0x300, 0x370), *range(0x591, 0x5BE), 0x5C1, 0x5C2, *range(0x64B, 0x660), 0x670]
+) | dict.fromkeys([0xAD, 0x200B, 0x200C, 0x200D])
 _HUMP = r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+"
 # Hiragana mostly spells grammar, so it separates words and makes none.
 _HIRAGANA = "\u3041-\u309f"
@@ -36,7 +43,7 @@ def fold(text: str) -> str:
         return text
     import unicodedata
 
-    bare = re.sub("[\u0300-\u036f\u00ad\u200b]", "", unicodedata.normalize("NFKD", text))
+    bare = unicodedata.normalize("NFKD", text).translate(_IGNORED)
     return unicodedata.normalize("NFC", bare)
 
 
@@ -65,14 +72,16 @@ def _words_of(chunk: str) -> list[str]:
     if chunk.isascii() and chunk.isalnum():
         return _spaced_words(chunk)
     chunk = fold(chunk)
-    if max(chunk, default="") < "\u0e00":
+    if max(chunk, default="") < "\u0900":
         return [part for word in re.findall(_WORD, chunk) for part in _spaced_words(word)]
     found: list[str] = []
     for position, run in enumerate(re.split(f"([{_UNSPACED}]+)|[{_HIRAGANA}]+", chunk)):
         if run and position % 2:
             found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         elif run:
-            found += [part for word in re.findall(_WORD, run) for part in _spaced_words(word)]
+            found += [
+                part for word in re.findall(_MARKED_WORD, run) for part in _spaced_words(word)
+            ]
     return found
 
 
