@@ -1,5 +1,6 @@
 """Measure routing on the labelled suites, beside bm25s and MiniLM, and print the tables."""
 
+import conversations
 import numpy as np
 import peer
 import suites
@@ -13,65 +14,71 @@ from agent_toolkit.scoring.embedding import Embedder
 from agent_toolkit.system.user import UserSettings
 
 MODEL = UserSettings().embedding_model
-DEFAULT, SEMANTIC = "default", "`--semantic`"
+DEFAULT, WITH_EXAMPLES = "default", "with examples"
+# Each with its options, and whether the catalog has its examples.
 OURS = {
-    "`--scorer triggers`": Options(scorer=TRIGGERS),
-    DEFAULT: Options(),
-    SEMANTIC: Options(embedding_model=MODEL),
+    "`--scorer triggers`": (Options(scorer=TRIGGERS), False),
+    DEFAULT: (Options(), False),
+    "`--semantic`": (Options(embedding_model=MODEL), False),
+    WITH_EXAMPLES: (Options(), True),
+    "with examples and `--semantic`": (Options(embedding_model=MODEL), True),
 }
+TABLES = ("suites", "hook")
 
 
-def bm25s_top_five(data, name, tasks):
+def bm25s_choices(data, name, tasks):
     ranker, paths = peer.build(data.catalog(name))
-    found = ranker.retrieve(peer.tokenize(tasks), k=5, show_progress=False).documents
-    return [[paths[at] for at in row] for row in found]
+    found = ranker.retrieve(peer.tokenize(tasks), k=1, show_progress=False).documents
+    return [paths[row[0]] for row in found]
 
 
-def minilm_top_five(data, name, tasks):
+def minilm_choices(data, name, tasks):
     embedder = Embedder(MODEL)
     skills = [e for e in data.router(data.catalog(name)).snapshot().entries if e.kind == SKILL]
     vectors = np.array([embedder.embed(f"{skill.name}: {skill.description}") for skill in skills])
-    rows = (np.argsort(-(vectors @ embedder.embed(task)))[:5] for task in tasks)
-    return [[skills[at].path for at in row] for row in rows]
+    return [skills[np.argmax(vectors @ embedder.embed(task))].path for task in tasks]
 
 
-def peer_cell(top_five, data, name):
+def both(data, cases, flags):
+    """The percentage among held-out tasks, and among all."""
+    held_out = [
+        flag for case, flag in zip(cases, flags, strict=True) if not data.is_for_tuning(case)
+    ]
+    return f"{percent(held_out)} ({percent(flags)})"
+
+
+def right(data, results):
+    return both(data, [each.case for each in results], [each.is_right for each in results])
+
+
+def peer_cell(choices_of, data, name):
     cases = data.single_answer(name)
-    pairs = list(zip(cases, top_five(data, name, [case.task for case in cases]), strict=True))
-    first = percent(found[0] in case.expected for case, found in pairs)
-    return f"{first} / {percent(bool(set(found) & set(case.expected)) for case, found in pairs)}"
+    choices = choices_of(data, name, [case.task for case in cases])
+    return both(data, cases, [path in c.expected for c, path in zip(cases, choices, strict=True)])
 
 
 def run(data, catalog, cases, options):
     return evaluate(data.router(catalog), cases, options)
 
 
-def held_out(data, results):
-    return [result for result in results if not data.is_for_tuning(result.case)]
-
-
 def main_table(data, rankers, with_peers):
-    peers = {"bm25s": bm25s_top_five, "MiniLM": minilm_top_five} if with_peers else {}
+    peers = {"bm25s": bm25s_choices, "MiniLM": minilm_choices} if with_peers else {}
     rows = [
-        [label, *(peer_cell(top_five, data, name) for name in suites.NAMES)]
-        for label, top_five in peers.items()
+        [label, *(peer_cell(f, data, name) for name in suites.NAMES)] for label, f in peers.items()
     ]
     answered, silences, bands = {}, [], {}
-    for label, options in rankers.items():
-        tasks, chat = (
-            [run(data, data.catalog(name), cases(name), options) for name in suites.NAMES]
-            for cases in (data.single_answer, lambda _: data.cases("no-task.jsonl"))
-        )
-        answered[label] = dict(zip(suites.NAMES, tasks, strict=True))
-        rows.append([label, *("{right} / {top_five}".format(**tally(each)) for each in tasks)])
-        silences.append([f"{label}, silent on non-tasks", *(tally(r)["silent"] for r in chat)])
-        if options.scorer != TRIGGERS:
-            right = [tally(held_out(data, each))["right"] for each in tasks]
-            silent = [tally(held_out(data, each))["silent"] for each in chat]
-            rows.append([f"{label}, held-out tasks only", *right])
-            silences.append([f"{label}, silent on held-out non-tasks", *silent])
-            bands[label] = calibration([r for each in tasks + chat for r in held_out(data, each)])
-    print_table(["Right first / in the top five (%)", *suites.NAMES], rows + silences)
+    for label, (options, has_examples) in rankers.items():
+        names = [name for name in suites.NAMES if name != "large" or not has_examples]
+        catalog_of = data.with_examples if has_examples else data.catalog
+        tasks = [run(data, catalog_of(n), data.single_answer(n), options) for n in names]
+        chat = [run(data, catalog_of(n), data.cases("no-task.jsonl"), options) for n in names]
+        answered[label] = dict(zip(names, tasks, strict=True))
+        rows.append([label, *(right(data, each) for each in tasks), *["–"] * has_examples])
+        silences.append([label, *(right(data, each) for each in chat), *["–"] * has_examples])
+        held_out = [r for each in tasks + chat for r in each if not data.is_for_tuning(r.case)]
+        bands[label] = calibration(held_out)
+    print_table(["Right (%), held out (and all)", *suites.NAMES], rows)
+    print_table(["Silent on non-tasks (%)", *suites.NAMES], silences)
     print_table(
         ["Right (%) by confidence, held out", *("{from}–{to}".format(**b) for b in bands[DEFAULT])],
         [[label, *("{right} of {choices}".format(**b) for b in bands[label])] for label in bands],
@@ -79,49 +86,61 @@ def main_table(data, rankers, with_peers):
     return answered
 
 
+def half_examples_table(data, answered):
+    """Skills with examples must not draw the tasks of those without."""
+    rows = [["no skill has examples"], ["the other half has"]]
+    for name in suites.NAMES[:3]:
+        catalog = data.with_examples(name, 0.5)
+        lines = (catalog / "routing/examples.jsonl").read_text(encoding="utf-8")
+        plain = [r for r in answered[name] if not any(f'"{p}"' in lines for p in r.case.expected)]
+        rows[0].append(tally(plain)["right"])
+        rows[1].append(tally(run(data, catalog, [r.case for r in plain], Options()))["right"])
+    print_table(["Right (%) on tasks for skills without examples", *suites.NAMES[:3]], rows)
+
+
 def rules_table(data, rankers, answered):
     cases = data.cases("original/tasks.jsonl")
     kinds = ("none", "multi", "workflow", "gate")
     rows = []
-    for label, options in rankers.items():
-        results = run(data, data.catalog("original"), cases, options)
-        right = [tally([r for r in results if r.case.kind == kind])["right"] for kind in kinds]
+    for label, (options, has_examples) in rankers.items():
+        catalog = data.with_examples("original") if has_examples else data.catalog("original")
+        results = run(data, catalog, cases, options)
+        shares = [tally([r for r in results if r.case.kind == kind])["right"] for kind in kinds]
         fired = [
             percent(MULTI_DOMAIN in result.decision.rules for result in answered[label][name])
             for name in ("original", "authors")
         ]
-        rows.append([label, *right, *fired])
+        rows.append([label, *shares, *fired])
     needless = ["needless multi-domain", "the same in authors"]
     print_table(["original, right by kind (%)", *kinds, *needless], rows)
 
 
 def authors_table(data):
     files = ("authors/tasks.jsonl", "authors/near-misses.jsonl")
-    rows, totals = [], [[], [], []]
+    totals = {"fitted on": [[], [], []], "held out": [[], [], []]}
     for author in data.authors:
         own = [[c for c in data.cases(file) if suites.author_of(c) == author] for file in files]
-        catalog = data.author_alone(author)
-        results = [run(data, catalog, c, Options()) for c in (*own, data.cases("no-task.jsonl"))]
-        for total, each in zip(totals, results, strict=True):
-            total += each
-        label = author if author in data.authors[::2] else f"{author} (held out)"
-        rows.append([label, data.router(catalog).snapshot().engine.size, *_alone(*results)])
-    columns = ["Each author alone", "skills", "right (%)", "near-misses avoided (%)", "silent (%)"]
-    print_table(columns, [*rows, ["all", sum(row[1] for row in rows), *_alone(*totals)]])
-
-
-def _alone(tasks, near_misses, chat):
-    return tally(tasks)["right"], tally(near_misses)["right"], tally(chat)["silent"]
+        group = totals["fitted on" if author in data.authors[::2] else "held out"]
+        for total, cases in zip(group, (*own, data.cases("no-task.jsonl")), strict=True):
+            total += run(data, data.author_alone(author), cases, Options())
+    rows = [[label, *(tally(each)["right"] for each in group)] for label, group in totals.items()]
+    print_table(["Each author alone", "right (%)", "near-misses avoided (%)", "silent (%)"], rows)
 
 
 def main():
     parser = suites.parser(__doc__)
-    parser.add_argument("--quick", action="store_true", help="only the default scorer")
+    parser.add_argument("--quick", action="store_true", help="no peers, and no other scorers")
+    parser.add_argument("--only", choices=TABLES, help="only these tables")
     arguments = parser.parse_args()
-    rankers = {DEFAULT: OURS[DEFAULT]} if arguments.quick else OURS
+    rankers = {k: OURS[k] for k in (DEFAULT, WITH_EXAMPLES)} if arguments.quick else OURS
     with suites.opened(arguments.data, arguments.scratch) as data:
-        rules_table(data, rankers, main_table(data, rankers, not arguments.quick))
-        authors_table(data)
+        if arguments.only != "hook":
+            answered = main_table(data, rankers, not arguments.quick)
+            half_examples_table(data, answered[DEFAULT])
+            rules_table(data, rankers, answered)
+            authors_table(data)
+        if arguments.only != "suites":
+            conversations.print_tables(data, not arguments.quick)
 
 
 if __name__ == "__main__":

@@ -77,6 +77,7 @@ def run(*command, stdin="", cwd=None, env=None, **options):
     )
     result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
     assert "Traceback" not in result.stderr, result.stderr
+    assert "is multi-threaded" not in result.stderr, result.stderr
     return result
 
 

@@ -70,7 +70,7 @@ def test_shell(clone, session):
 @pytest.mark.parametrize("text", blocks("toml"))
 def test_settings(root, text):
     write(root / "toolkit.toml", text)
-    is_the_default = load_settings(WorkingTree(str(root), None)) == Settings()
+    is_the_default = load_settings(WorkingTree(str(root), None))[0] == Settings()
     assert is_the_default == ("[tiers]" in text)
 
 

@@ -6,7 +6,7 @@ documents only.
 """
 
 import marshal
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -18,7 +18,8 @@ from agent_toolkit.cache.profile import Profile
 from agent_toolkit.records import KINDS, Entry
 
 # Where a term occurs, from the most telling place to the least.
-NAME, SUMMARY, FOCUS, TOPIC, ANYWHERE = TERM_FIELDS = "name", "summary", "focus", "topic", "any"
+TERM_FIELDS = "name", "summary", "examples", "focus", "topic", "any"
+NAME, SUMMARY, EXAMPLES, FOCUS, TOPIC, ANYWHERE = TERM_FIELDS
 KEYS, SERIAL, PROFILE = "keys", "serial", "profile"
 
 Clause = tuple[str, str, int]  # A field, a term and the points that a match earns.
@@ -72,6 +73,11 @@ class Engine:
         profile = Profile(Entry(*entry), *fields)
         self.files[profile.entry.path] = profile.file
         return profile
+
+    def all_profiles(self) -> Iterator[Profile]:
+        """In the order of ties."""
+        clauses = [(KEYS, key("kind", kind), 1) for kind in KINDS]
+        return map(self.profile, self.search(clauses, self.size))
 
     def _count(self, field: str, term: str) -> int:
         holders = self._searcher.doc_freq(field, term)

@@ -7,6 +7,7 @@ import tantivy
 
 from agent_toolkit.cache.engine import (
     ANYWHERE,
+    EXAMPLES,
     FOCUS,
     KEYS,
     NAME,
@@ -29,13 +30,14 @@ Prepared = tuple[dict[str, str], bytes]
 
 def prepare(entry: Entry, file: str, body: str, examples: Examples | None = None) -> Prepared:
     """All the work on a document that can be done in another process."""
-    profile = analyze(entry, file, body)
-    counts, length = profile.terms, profile.lengths[-1]
+    profile = analyze(entry, file, body, examples)
+    counts, length = profile.terms, profile.lengths["body"]
     topic_from, focus_from = length * _TOPIC_SHARE, length * _FOCUS_SHARE
     topics = [term for term, count in counts.items() if count > topic_from]
     fields = {
         NAME: profile.name,
         SUMMARY: f"{profile.name}{profile.description}{profile.labels}",
+        EXAMPLES: profile.examples,
         FOCUS: " ".join([term for term in topics if counts[term] > focus_from]),
         TOPIC: " ".join(topics) + profile.usage,
         ANYWHERE: " ".join(counts),

@@ -1,6 +1,7 @@
 """The typer application. Each command imports its work only when it runs."""
 
-from typing import Annotated
+from copy import copy
+from typing import Annotated, Any
 
 import typer
 
@@ -33,9 +34,20 @@ def toolkit(
     """Route a task to the right skill, agent or workflow."""
 
 
+def _hide_argument_types(command: Any) -> None:
+    """Help would show `<str>` beside each argument, and typer has no setting against it."""
+    for parameter in command.params:
+        if parameter.param_type_name == "argument":
+            parameter.type = copy(parameter.type)
+            parameter.type.get_metavar = lambda *_, **__: ""
+
+
 def run_app(arguments: list[str]) -> int:
+    group: Any = typer.main.get_command(app)
+    for command in group.commands.values():
+        _hide_argument_types(command)
     try:
-        app(arguments, prog_name="toolkit")
+        group(arguments, prog_name="toolkit")
     except SystemExit as done:
         return int(done.code or 0)
     return 0

@@ -78,9 +78,9 @@ def _hook(folder: str | None, agent: str | None = None) -> int:
 
 def _browse(folder: str | None, name: str | None = None, as_json: bool = False) -> int:
     from agent_toolkit.cli.browse import run_list, run_show
-    from agent_toolkit.cli.route import open_router
+    from agent_toolkit.cli.route import open_for_listing, open_router
     from agent_toolkit.scoring.candidate import Scope
 
     if name is None:
-        return run_list(open_router(folder), Scope(), None, as_json)
+        return run_list(open_for_listing(folder), Scope(), None, as_json)
     return run_show(open_router(folder), name, as_json)

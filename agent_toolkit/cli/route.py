@@ -3,7 +3,12 @@
 import os
 import sys
 
-from agent_toolkit.catalog.locate import origin_for_reading
+from agent_toolkit.catalog.locate import (
+    CATALOG,
+    origin_for_reading,
+    origin_for_reviewing,
+    origin_note,
+)
 from agent_toolkit.cli.views.blocks import styled
 from agent_toolkit.cli.views.output import progress, show, show_json, warn
 from agent_toolkit.deciding.decision import Decision
@@ -16,6 +21,12 @@ from agent_toolkit.system.user import load_user_settings
 
 def open_router(folder: str | None, index: str | None = None) -> Router:
     return Router(origin_for_reading(folder, index), progress)
+
+
+def open_for_listing(folder: str | None, index: str | None = None) -> Router:
+    router = Router(origin_for_reviewing(folder, index), progress)
+    say_origin(router, folder)
+    return router
 
 
 def run_route(
@@ -36,11 +47,12 @@ def run_route(
     index: str | None = None,
     log: str | None = None,
 ) -> int:
-    task = _text_of(task)
+    task = task_text(task)
     user = load_user_settings()
     options = Options(top, scorer, tier, category, explain, nearest or explain, why=why)
     router = Router(origin_for_reading(folder, index), progress, forks=True)
     decision = router.route(task, configure(options, user, semantic, model, model_url))
+    say_origin(router, folder)
     say_notice(router)
     report(decision, router, log or user.log)
     if as_json:
@@ -54,7 +66,7 @@ def run_route(
     return 0 if decision.choice else 1
 
 
-def _text_of(task: str) -> str:
+def task_text(task: str) -> str:
     if task == "-":
         # A pasted log may hold any bytes. The limit is doubled for UTF-16, and checked later.
         task = decode(sys.stdin.buffer.read(2 * MAX_TASK_BYTES + 3), errors="replace")
@@ -63,6 +75,16 @@ def _text_of(task: str) -> str:
     if not task.strip():
         raise ToolkitError('the task is empty; say what you want done: toolkit route "…"')
     return task
+
+
+_text_of = task_text
+
+
+def say_origin(router: Router, folder: str | None) -> None:
+    """That they are the user's own skills is news only to a person."""
+    is_wanted = router.origin.kind == CATALOG or sys.stderr.isatty()
+    if is_wanted and (note := origin_note(router.origin, folder)):
+        warn(note)
 
 
 def say_notice(router: Router) -> None:

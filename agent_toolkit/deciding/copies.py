@@ -1,7 +1,5 @@
 """Copies of one skill are shown once, the installed copy first."""
 
-from collections.abc import Callable
-
 from agent_toolkit.records import INSTALLED, Entry
 from agent_toolkit.scoring.candidate import Candidate
 
@@ -20,26 +18,19 @@ def are_copies(first: Entry, second: Entry) -> bool:
     return overlap(*wording) >= _SAME_DESCRIPTION
 
 
-def merge_copies(ranked: list[Candidate], fits: Callable[[Candidate], bool]) -> list[Candidate]:
-    """A copy that is not shown keeps no score, so that it is no rival of the one that is."""
+def merge_copies(ranked: list[Candidate]) -> list[Candidate]:
     if len({c.entry.name for c in ranked}) == len({c.entry.id for c in ranked}) == len(ranked):
         return ranked
     kept: list[Candidate] = []
-    withdrawn = []
     for candidate in ranked:
         twins = (at for at, each in enumerate(kept) if are_copies(each.entry, candidate.entry))
         at = next(twins, None)
-        if at is None or candidate.score <= 0:
+        if at is None:
             kept.append(candidate)
-            continue
-        better = kept[at]
-        if candidate.entry.tier == INSTALLED and better.entry.tier != INSTALLED:
-            moved = candidate.moved(
-                "copy", better.score - candidate.score, f"of {better.entry.path}"
-            )
-            kept[at] = moved._replace(fits=moved.fits or fits(better))
-        withdrawn.append(candidate._replace(score=0))
-    return kept + withdrawn
+        elif candidate.entry.tier == INSTALLED and kept[at].entry.tier != INSTALLED:
+            better = kept[at].moved("copy", note=f"scored as {kept[at].entry.path}")
+            kept[at] = better._replace(entry=candidate.entry)
+    return kept
 
 
 def without_copies(further: list[Candidate], shown: list[Candidate]) -> list[Candidate]:

@@ -3,22 +3,25 @@
 import os
 from collections import Counter
 
-from agent_toolkit.cache.lookup import entries_named, suggestion
+from agent_toolkit.cache.lookup import entries_named, one_entry, suggestion
 from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.deciding.copies import without_copies
-from agent_toolkit.deciding.decision import Decision, Match, Server
+from agent_toolkit.deciding.decision import Decision, Match, Server, Standing
 from agent_toolkit.deciding.options import TRIGGERS, Options, check_options
+from agent_toolkit.deciding.orders import TAUGHT, is_refused
 from agent_toolkit.deciding.rules import GATE, MULTI_DOMAIN, Ranking, apply_rules
-from agent_toolkit.deciding.strategy import FIRST_MATCH, choose, contains_any
+from agent_toolkit.deciding.strategy import FIRST_MATCH, Outcome, choose, contains_any
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.records import Entry
 from agent_toolkit.scoring.candidate import Candidate, Scope, Scorer, ahead, candidate_for
+from agent_toolkit.scoring.constants import BARS
 from agent_toolkit.scoring.full import FullScorer
 from agent_toolkit.scoring.ranker import POOL
 from agent_toolkit.scoring.task import Task
 from agent_toolkit.system.progress import Progress
 
 _MODEL_CANDIDATES = 20
+_MODELS_CHOICE = 0.5  # The least confidence in it.
 
 
 class Decider:
@@ -28,6 +31,9 @@ class Decider:
         self._scope = Scope(
             options.tier, options.category, options.for_agent, options.muted, options.hidden
         )
+        self._floor = 0.0
+        if options.unasked:
+            self._floor = BARS["unasked"] if options.floor is None else options.floor
         self._scorer = self._make_scorer(progress)
 
     def _make_scorer(self, progress: Progress) -> Scorer:
@@ -41,20 +47,20 @@ class Decider:
             from agent_toolkit.scoring.semantic import Embeddings
 
             embeddings = Embeddings(self.snapshot, options.embedding_model, progress)
-        return FullScorer(self.snapshot, self._scope, embeddings)
+        return FullScorer(self.snapshot, self._scope, embeddings, options.unasked)
 
     def rank(self, text: str) -> Ranking:
         task, options = Task(text), self._options
         ranking = apply_rules(task, self._scorer, self.snapshot, self._scope)
+        ranked = ranking.candidates
+        if ranking.best and not ranking.order and ranking.best.confidence < self._floor:
+            ranked = [ranked[0]._replace(fits=False), *ranked[1:]]
         wanted = options.top
         if options.model:
             wanted = max(wanted, _MODEL_CANDIDATES)
-        if wanted <= POOL // 2 or wanted <= len(ranking.candidates):
-            return ranking
-        further = self._scorer.also_ran(task, ranking.candidates, wanted)
-        return ranking._replace(
-            candidates=ranking.candidates + without_copies(further, ranking.candidates)
-        )
+        if wanted > max(POOL // 2, len(ranked)):
+            ranked = ranked + without_copies(self._scorer.also_ran(task, ranked, wanted), ranked)
+        return ranking._replace(candidates=ranked)
 
     def decide(self, task: str, ranking: Ranking, predicted: str | None) -> Decision:
         options, offered = self._options, dict[str, Entry]()
@@ -67,31 +73,63 @@ class Decider:
             offered[predicted] = self._named_by_predicate(predicted)
             if not self._scope._replace(tier=None, category=None).admits(offered[predicted]):
                 predicted = None
-        outcome = choose(task, predicted, options.model, candidates, _first(ranking))
-        ranked, rules, parts = ranking
+        model = options.model
+        if TAUGHT in ranking.rules:
+            model = None  # The user's correction is not put to a vote.
+        outcome = choose(task, predicted, model, candidates, _first(ranking))
         if outcome.name is None:
-            nearest = self._matches(ranked) if options.nearest else None
-            return Decision(
-                task, None, outcome.reason, [], None, [], [], [], nearest, outcome.model_error
-            )
-        if outcome.strategy != FIRST_MATCH:
-            entry = offered[outcome.name]
-            chosen = candidate_for(entry, ranked).chosen(1.0 if predicted else 0.5)
-            if predicted or not ranking.best or ranking.best.entry != entry:
-                rules, parts = [], []
-            ranked = ahead([chosen], ranked)
-        matches = self._matches(ranked)
+            decision = self._silence(task, ranking, outcome)
+        elif outcome.strategy == FIRST_MATCH:
+            decision = self._choice(task, ranking, outcome)
+        else:
+            ranking = _overruled(ranking, offered[outcome.name], by_predicate=predicted is not None)
+            decision = self._choice(task, ranking, outcome)
+        if options.why:
+            return decision._replace(why=self._standing(options.why, decision, ranking))
+        return decision
+
+    def _silence(self, task: str, ranking: Ranking, outcome: Outcome) -> Decision:
+        rules = ranking.rules if ranking.order else []
+        decision = Decision(
+            task, None, outcome.reason, rules, None, [], [], [], None, outcome.model_error
+        )
+        if not self._options.nearest:
+            return decision
+        from agent_toolkit.deciding.explanation import refusal
+
+        decision = decision._replace(nearest=self._matches(ranking.candidates))
+        if ranking.order or ranking.best:  # The user or a model said no, and `reason` tells.
+            return decision
+        return decision._replace(refusal=refusal(ranking.candidates))
+
+    def _choice(self, task: str, ranking: Ranking, outcome: Outcome) -> Decision:
+        matches, explain = self._matches(ranking.candidates), self._options.explain
+        chosen = [ranking.candidates[0], *(part.candidate for part in ranking.parts)]
         return Decision(
             task=task,
             strategy=outcome.strategy,
             reason=outcome.reason,
-            rules=rules,
+            rules=ranking.rules,
             choice=matches[0],
             matches=matches,
-            parts=[Match.of(part.candidate, options.explain, part.words) for part in parts],
-            mcp=self._servers([ranked[0].entry, *(part.candidate.entry for part in parts)]),
+            parts=[Match.of(part.candidate, explain, part.words) for part in ranking.parts],
+            mcp=self._servers([candidate.entry for candidate in chosen]),
             model_error=outcome.model_error,
         )
+
+    def _standing(self, name: str, decision: Decision, ranking: Ranking) -> Standing:
+        from agent_toolkit.deciding.explanation import excluded, standing
+
+        entry, task = one_entry(self.snapshot, name), Task(decision.task)
+        if not self._scope.admits(entry):
+            return excluded(entry, "the options leave it out")
+        if is_refused(task, entry):
+            return excluded(entry, "the task rules it out by name")
+        choice = ranking.candidates[0] if decision.choice else None
+        for place, candidate in enumerate(ranking.candidates, 1):
+            if candidate.entry == entry:
+                return standing(candidate, place, choice)
+        return standing(self._scorer.assess(task, entry), None, choice)
 
     def ask_rules(self, task: str) -> str | None:
         """The predicate that `toolkit.toml` defines. For an agent, a bad rule costs only itself."""
@@ -133,11 +171,27 @@ class Decider:
 
 
 def _first(ranking: Ranking) -> tuple[str | None, str]:
-    if not ranking.best:
-        return None, "nothing fits"
+    """The first match's id, and the reason for it."""
     reason = "it is the best match"
-    if MULTI_DOMAIN in ranking.rules:
+    if ranking.order:
+        reason = ranking.order.note
+    elif not ranking.best:
+        reason = "nothing fits"
+    elif MULTI_DOMAIN in ranking.rules:
         reason = f"the task has {len(ranking.parts)} parts in different categories"
     elif GATE in ranking.rules:
         reason = "the task asks for a review"
+    if not ranking.best:
+        return None, reason
     return ranking.best.entry.id, reason
+
+
+def _overruled(ranking: Ranking, entry: Entry, by_predicate: bool) -> Ranking:
+    """A model that agrees with the rules leaves what they found."""
+    chosen = candidate_for(entry, ranking.candidates).chosen(
+        1.0 if by_predicate else _MODELS_CHOICE
+    )
+    ranked = ahead([chosen], ranking.candidates)
+    if not by_predicate and ranking.best and ranking.best.entry == entry:
+        return ranking._replace(candidates=ranked)
+    return Ranking(ranked, [], [])

@@ -6,6 +6,7 @@ from agent_toolkit.records import WORKFLOW, Json
 from agent_toolkit.scoring.candidate import Candidate, Evidence
 
 _DIGITS = 3
+_ALWAYS_GIVEN = "kind id path tier namespace category description score confidence matched".split()
 _REAL_CHANCE = 0.2  # The least confidence for a runner-up.
 
 
@@ -46,7 +47,7 @@ class Match(NamedTuple):
         )
 
     def to_dict(self) -> Json:
-        data: Json = dict(zip(self._fields[:10], self, strict=False))
+        data: Json = {key: getattr(self, key) for key in _ALWAYS_GIVEN}
         if self.kind == WORKFLOW:
             data["phases"] = list(self.phases)
         if self.words is not None:
@@ -67,6 +68,22 @@ class Server(NamedTuple):
     note: str
 
 
+class Standing(NamedTuple):
+    """Where one entry stands for a task."""
+
+    match: Match
+    place: int | None  # None if it is not among the candidates.
+    verdict: str
+    lacks: list[str]  # Words of the task that its name, description and labels do not have.
+
+    def to_dict(self) -> Json:
+        return self.match.to_dict() | {
+            "place": self.place,
+            "verdict": self.verdict,
+            "lacks": self.lacks,
+        }
+
+
 class Decision(NamedTuple):
     task: str
     strategy: str | None
@@ -78,6 +95,8 @@ class Decision(NamedTuple):
     mcp: list[Server]
     nearest: list[Match] | None = None  # When asked for, and nothing fits: the nearest misses.
     model_error: str | None = None
+    refusal: str | None = None  # With `nearest`: why the best match was not chosen.
+    why: Standing | None = None
 
     @property
     def runners_up(self) -> list[Match]:
@@ -99,6 +118,10 @@ class Decision(NamedTuple):
         }
         if self.nearest is not None:
             data["nearest"] = [match.to_dict() for match in self.nearest]
+        if self.refusal:
+            data["refusal"] = self.refusal
+        if self.why:
+            data["why"] = self.why.to_dict()
         if self.model_error:
             data["model_error"] = self.model_error
         return data

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from agent_toolkit.cache.lookup import entries_named
 from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.deciding.copies import merge_copies
+from agent_toolkit.deciding.orders import Order, is_refused, users_order
 from agent_toolkit.records import AGENT, NO_CATEGORY, WORKFLOW, Entry
 from agent_toolkit.scoring.candidate import (
     Candidate,
@@ -18,7 +19,6 @@ from agent_toolkit.scoring.candidate import (
 from agent_toolkit.scoring.task import Task
 
 CATEGORY, GATE, MULTI_DOMAIN, FALLBACK = "category", "gate", "multi-domain", "fallback"
-_LONGEST_NAME = 200
 _BY_DEFAULT = 0.5  # The confidence in the gate agent when no reviewer has evidence.
 
 
@@ -26,6 +26,7 @@ class Ranking(NamedTuple):
     candidates: list[Candidate]  # Best first, before rule 7.
     rules: list[str]
     parts: list[Part]
+    order: Order | None = None  # What the user said outright, if that settled it.
 
     @property
     def best(self) -> Candidate | None:
@@ -34,17 +35,17 @@ class Ranking(NamedTuple):
 
 
 def apply_rules(task: Task, scorer: Scorer, snapshot: Snapshot, scope: Scope) -> Ranking:
-    def named(name: str, kind: str | None = None) -> list[Entry]:
+    def named(name: str, kind: str) -> list[Entry]:
         found = filter(scope.admits, entries_named(snapshot, name))
-        return [entry for entry in found if kind in (None, entry.kind)]
+        return [entry for entry in found if entry.kind == kind and not is_refused(task, entry)]
 
-    ranked = _lift_categories(task, scorer.rank(task), scorer)
-    if not scorer.is_by_hand:
-        ranked = merge_copies(ranked, scorer.fits)
-    ranked = scorer.judge(ranked)
-    if not scorer.is_by_hand and len(task.text) <= _LONGEST_NAME and (entries := named(task.text)):
-        chosen = candidate_for(entries[0], ranked).chosen(1.0)
-        return _finish(ahead([chosen.moved("name", note="the task is its name")], ranked), [], [])
+    ranked = scorer.judge(shortlist(task, scorer))
+    if not scorer.is_by_hand and (order := users_order(task, snapshot, scope)):
+        if not order.entry:
+            return Ranking([each._replace(fits=False) for each in ranked], [order.rule], [], order)
+        chosen = candidate_for(order.entry, ranked).chosen(order.confidence)
+        first = chosen.moved(order.rule, note=order.note)
+        return Ranking(ahead([first], ranked), [order.rule], [], order)
     rules = []
     parts = scorer.parts(task, ranked)
     if scorer.asks_for_review(task):
@@ -59,6 +60,14 @@ def apply_rules(task: Task, scorer: Scorer, snapshot: Snapshot, scope: Scope) ->
         return _finish(ranked, rules, [])
     workflows = named(snapshot.settings.multi_domain_workflow, WORKFLOW)
     return _finish(_decompose(ranked, parts, workflows), [*rules, MULTI_DOMAIN], parts)
+
+
+def shortlist(task: Task, scorer: Scorer) -> list[Candidate]:
+    """The candidates in the order of their scores, before rule 7."""
+    ranked = _lift_categories(task, scorer.rank(task), scorer)
+    if scorer.is_by_hand:
+        return ranked
+    return merge_copies([each for each in ranked if not is_refused(task, each.entry)])
 
 
 def _lift_categories(task: Task, ranked: list[Candidate], scorer: Scorer) -> list[Candidate]:

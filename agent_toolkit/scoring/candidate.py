@@ -71,14 +71,7 @@ class Candidate(NamedTuple):
     moves: tuple[Evidence, ...] = ()  # The points that `weighing` does not account for.
     weighing: Any = None  # The `Weighing` of the scorer `full`.
     fits: bool = False  # Rule 7: whether there is evidence enough to choose it.
-    estimate: float = 0  # How often it is right, given that it fits.
-    chance_of_fitting: float = 1
-
-    @property
-    def confidence(self) -> float:
-        if self.fits:
-            return self.estimate
-        return self.estimate * self.chance_of_fitting
+    confidence: float = 0
 
     def moved(self, rule: str, points: float = 0, note: str = "") -> "Candidate":
         move = Evidence(points, rule=rule, note=note)
@@ -86,7 +79,7 @@ class Candidate(NamedTuple):
 
     def chosen(self, confidence: float) -> "Candidate":
         """Chosen by a rule, a predicate or a model, whatever its score."""
-        return self._replace(fits=True, estimate=max(confidence, self.confidence))
+        return self._replace(fits=True, confidence=max(confidence, self.confidence))
 
     def matched(self) -> list[str]:
         if self.weighing:
@@ -131,14 +124,14 @@ class Scorer(Protocol):
     def also_ran(self, task: Task, ranked: list[Candidate], most: int) -> list[Candidate]:
         """Further candidates for a long list. They have no say in the choice."""
 
+    def assess(self, task: Task, entry: Entry) -> Candidate:
+        """One entry's score, however far behind it is."""
+
     def category_points(self, candidate: Candidate) -> float:
         """Rule 3: what a named category adds."""
 
-    def fits(self, candidate: Candidate) -> bool:
-        """Rule 7 for one candidate."""
-
     def judge(self, ranked: list[Candidate]) -> list[Candidate]:
-        """Rule 7: those with a score, each with whether it fits and how sure that is."""
+        """Rule 7: in their final order, each with whether it fits and how sure that is."""
 
     def asks_for_review(self, task: Task) -> bool:
         """Rule 4: whether a gate word counts."""

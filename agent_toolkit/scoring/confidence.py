@@ -1,137 +1,130 @@
-"""Rule 7 for the scorer `full`: whether a candidate fits, and how sure we are."""
+"""The finalists' last order, whether the first fits (rule 7), and how sure we are.
 
-from functools import lru_cache
+Three small fitted models read the features: `ORDER` compares the finalists, `FIT` judges the first
+for a caller who wants a skill, and `UNASKED` judges it for the hook.
+"""
+
+from collections.abc import Mapping
+from functools import cache
 from math import exp, log
+from typing import Any
 
-from agent_toolkit.scoring import constants, formula
-from agent_toolkit.scoring.candidate import Candidate
-from agent_toolkit.scoring.lexicon import RELATED
-from agent_toolkit.scoring.query import PAIR, Query
-from agent_toolkit.scoring.weighing import Weighing
+from agent_toolkit.scoring import constants
+from agent_toolkit.scoring.candidate import Candidate, best_first
+from agent_toolkit.scoring.features import Features, features_of
+from agent_toolkit.scoring.formula import logit, sigmoid
+from agent_toolkit.text.vectors import Vector
 
-# Speech that is aimed at the assistant or that answers it, and not a task.
-_ADDRESS = ("you", "your", "youre", "yourself")
-_POLITE = ("can you", "could you", "would you", "will you", "you to", "you help")
-_ANSWERS = ("yes", "yeah", "yep", "no", "ok", "okay", "sure", "thanks", "thank", "sorry", "let's")
-_EVERYDAY_ZIPF, _LEAST_RARITY, _MOST_RARITY = 6.2, 0.1, 3.2
-_SUREST = 0.99
-
-Features = dict[str, float]
+FINALISTS = 9
+SHARPNESS = 6  # The log-odds that one unit of score is worth.
+_BY_NAME = 3
+_SUREST, _LEAST_SURE_CHOICE = 0.99, 0.49
+_LEAST_KEPT = 0.05  # Of its score, however badly a candidate reads.
 
 
-def judge(ranked: list[Candidate]) -> list[Candidate]:
-    judged = []
-    scores = [candidate.score for candidate in ranked]
-    for candidate in ranked:
-        if candidate.score <= 0:
-            continue
-        weights = constants.CONFIDENCE
-        if candidate.weighing.similarity is not None:
-            weights = constants.SEMANTIC_CONFIDENCE
-        fit = fit_of(candidate)
-        odds = formula.logit(weights, confidence_features(candidate, fit, scores))
-        candidate = candidate._replace(
-            fits=candidate.fits or fit > 0,
-            estimate=min(formula.sigmoid(odds), _SUREST),
-            chance_of_fitting=formula.sigmoid(min(fit, 0)),
+def finalists_of(ranked: list[Candidate]) -> list[Candidate]:
+    """The best by score, and those whose names hold most of the task, which a short body hides."""
+    by_score = FINALISTS - _BY_NAME
+    others = sorted(ranked[by_score:], key=lambda each: -each.weighing.name_points())
+    return ranked[:by_score] + others[:_BY_NAME]
+
+
+def judge(ranked: list[Candidate], unasked: bool) -> list[Candidate]:
+    if not ranked:
+        return []
+    ordered = _reordered(ranked)
+    first = ordered[0]
+    features = first.weighing.features
+    fit = log_odds("FIT", features)
+    is_chosen = first.fits or fit > constants.BARS["fit"]
+    if unasked:
+        caution = constants.BARS["with_examples"] * features["has_examples"]
+        confidence = sigmoid(log_odds("UNASKED", features) - caution)
+    else:
+        confidence = sigmoid(
+            logit(constants.CONFIDENCE, confidence_features(fit, features["lead"]))
         )
-        judged.append(candidate)
+    confidence = min(confidence, _SUREST if is_chosen else _LEAST_SURE_CHOICE)
+    judged = [first._replace(fits=is_chosen, confidence=confidence)]
+    scale = SHARPNESS / first.weighing.query.unit
+    for candidate in ordered[1:]:
+        odds = exp(min(candidate.score - first.score, 0) * scale)
+        judged.append(candidate._replace(confidence=confidence * odds))
     return judged
 
 
-def fit_of(candidate: Candidate) -> float:
-    is_semantic = candidate.weighing.similarity is not None
-    weights = constants.SEMANTIC_FIT if is_semantic else constants.FIT
-    return formula.logit(weights, fit_features(candidate))
+def fits(candidate: Candidate) -> bool:
+    """Rule 7 for a finalist that another rule may put first."""
+    features = candidate.weighing.features
+    if candidate.fits or not features:
+        return candidate.fits
+    return log_odds("FIT", features) > constants.BARS["fit"]
 
 
-def fit_features(candidate: Candidate) -> Features:
-    """Absolute evidence. The best of a bad list ranks first too, so rank is no evidence."""
-    weighing = candidate.weighing
-    features = _of_task(weighing.query) | _strength(candidate) | _coverage(weighing)
-    if weighing.similarity is not None:
-        features["similarity"] = weighing.similarity
-    return features
+def confidence_features(fit: float, lead: float) -> Features:
+    return {"fit": log(sigmoid(fit)), "lead": lead}
 
 
-def confidence_features(candidate: Candidate, fit: float, scores: list[float]) -> Features:
-    is_semantic = candidate.weighing.similarity is not None
-    table = constants.SEMANTIC if is_semantic else constants.RANKING
-    scale = table["sharpness"] / candidate.weighing.query.unit
-    best = max(scores)
-    total = sum([exp((score - best) * scale) for score in scores]) + 1e-9
-    share = min(exp((candidate.score - best) * scale) / total, _SUREST)
-    return {"fit": log(formula.sigmoid(fit / 2)), "lead": log((share + 1e-4) / (1 - share))}
+def _reordered(ranked: list[Candidate]) -> list[Candidate]:
+    """The best by score keeps its score, and the others move by how they read beside it."""
+    finalists = finalists_of(ranked)
+    rows = features_of(finalists)
+    readings = [_network("ORDER", row) for row in rows]
+    strengths = [SHARPNESS * row["score"] + at for row, at in zip(rows, readings, strict=True)]
+    odds = [exp(strength - max(strengths)) for strength in strengths]
+    unit = ranked[0].weighing.query.unit
+    moved = {}
+    for at, candidate in enumerate(finalists):
+        share = odds[at] / sum(odds)
+        lead = log((share + 1e-6) / (1.001 - share))
+        features = rows[at] | {"strength": strengths[at], "share": share, "lead": lead}
+        candidate = candidate._replace(weighing=candidate.weighing._replace(features=features))
+        moved[candidate.entry.path] = _moved(
+            candidate, (readings[at] - readings[0]) * unit / SHARPNESS
+        )
+    last = min(each.score for each in moved.values())
+    others = [each for each in ranked if each.entry.path not in moved]
+    behind = max([each.score for each in others], default=last)
+    others = [_moved(each, each.score * min(last / behind - 1, 0)) for each in others]
+    return best_first(moved.values()) + others
 
 
-@lru_cache(maxsize=8)
-def _rarities(query: Query) -> dict[str, float]:
-    """How far each of the task's terms is from everyday English, whatever the catalog."""
-    return {
-        text: min(max(_EVERYDAY_ZIPF - term.facts.commonness, _LEAST_RARITY), _MOST_RARITY)
-        for text, term in query.own.items()
-    }
+def _moved(candidate: Candidate, points: float) -> Candidate:
+    points = max(points, (_LEAST_KEPT - 1) * candidate.score)
+    if not round(points, 3):
+        return candidate
+    return candidate.moved("reading", points, "how it fits beside the best by words")
 
 
-@lru_cache(maxsize=8)
-def _of_task(query: Query) -> Features:
-    haystack, rarities = query.task.haystack, _rarities(query)
-    is_polite = any(map(haystack.holds, _POLITE))
-    known = {term.source for term in query.known.values() if term.kind != RELATED}
-    unknown = sum(rarity for text, rarity in rarities.items() if text not in known)
-    length = len(query.sequence)
-    return {
-        "catalog_size": log(query.catalog_size),
-        "task_rarity": log(sum(rarities.values()) + 0.5),
-        "rarest_word": max(rarities.values(), default=0),
-        "content_share": length / max(length, len(haystack.text.split())),
-        "unknown_words": unknown / (sum(rarities.values()) + 0.5),
-        "addresses_assistant": not is_polite and any(map(haystack.holds, _ADDRESS)),
-        "answers_assistant": haystack.text.partition(" ")[0].strip(",.!") in _ANSWERS,
-    }
+def log_odds(model: str, features: Features) -> float:
+    """The mean of a network's opinion and a forest's, which err in different ways."""
+    return (_network(model, features) + _forest(getattr(constants, model)["trees"], features)) / 2
 
 
-def _strength(candidate: Candidate) -> Features:
-    """How many points there are, and how many of them are of the kinds that come by chance."""
-    weighing = candidate.weighing
-    pairs = only_in_body = by_synonym = 0.0
-    for points, term, impact in weighing.hits.values():
-        if term.kind == PAIR:
-            pairs += max(impact, 0)
-        elif points > 0:
-            only_in_body += points * (term.text not in weighing.document.summary)
-            by_synonym += points * (term.kind == RELATED)
-    score = log(max(weighing.word_score, 0) + 0.2)
-    return {
-        "score": score,
-        "score_by_catalog_size": score * log(weighing.query.catalog_size),
-        "score_for_task_length": min(candidate.score / weighing.query.unit, 3),
-        "pairs": log(pairs + 0.2),
-        "only_in_body": log(only_in_body + 0.2),
-        "by_synonym": log(by_synonym + 0.2),
-        "body_length": log(weighing.document.profile.lengths[-1] + 20),
-    }
+def _network(model: str, features: Mapping[str, float]) -> float:
+    """One hidden layer of rectified linear units."""
+    names, units, total = _layers(model)
+    inputs = Vector(map(features.__getitem__, names))
+    for weights, bias, output in units:
+        activation = weights.dot(inputs) + bias
+        if activation > 0:
+            total += activation * output
+    return total
 
 
-def _coverage(weighing: Weighing) -> Features:
-    """How much of the task the entry accounts for."""
-    document, rarities = weighing.document, _rarities(weighing.query)
-    explained = in_summary = strongest = in_name = summary_words = 0.0
-    for source, (_, term, impact) in weighing.hits.items():
-        if term.kind != PAIR and impact > 0:
-            rarity = rarities[source] * term.likeness**2
-            explained += rarity
-            in_name += rarity * (term.text in document.name)
-            in_summary += rarity * (term.text in document.summary)
-            summary_words += term.kind != RELATED and term.text in document.summary
-            strongest = max(strongest, rarity * impact)
-    total = sum(rarities.values()) + 0.5
-    named = sum(term in weighing.query.known for term in document.name)
-    return {
-        "unexplained": log(total - explained + 0.5),
-        "in_summary": in_summary / total,
-        "strongest_word": strongest,
-        "name_covered": named / max(len(document.name), 1),
-        "in_name": in_name / total,
-        "summary_words": log(1 + summary_words),
-    }
+@cache
+def _layers(model: str) -> tuple[tuple[str, ...], list[tuple[Vector, float, float]], float]:
+    numbers = getattr(constants, model)
+    units = [(Vector(weights), bias, output) for weights, bias, output in numbers["units"]]
+    return numbers["inputs"], units, numbers["bias"]
+
+
+def _forest(trees: tuple[Any, ...], features: Mapping[str, float]) -> float:
+    """A tree is a value, or a feature, a threshold, and the trees for up to it and above it."""
+    total = 0.0
+    for node in trees:
+        while type(node) is tuple:
+            feature, threshold, low, high = node
+            node = low if features[feature] <= threshold else high
+        total += node
+    return total

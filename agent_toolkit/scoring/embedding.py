@@ -1,12 +1,15 @@
 """A local ONNX sentence-embedding model, from the extra `semantic`."""
 
 import os
+from contextlib import suppress
 from typing import Any
+from urllib.parse import quote
 
 from agent_toolkit.errors import ToolkitError, missing_extra
+from agent_toolkit.system.files import read_text, replace_files
+from agent_toolkit.system.user import cache_folder
 
 try:
-    import huggingface_hub
     import numpy as np
     import onnxruntime
     import tokenizers
@@ -17,6 +20,10 @@ MAX_TOKENS = 256
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
 Vector = np.ndarray[Any, np.dtype[np.float32]]
+
+
+class DownloadError(ToolkitError):
+    """The model is not on this machine, and cannot be fetched."""
 
 
 class Embedder:
@@ -54,6 +61,21 @@ def _find(model: str, names: tuple[str, ...]) -> str:
             if os.path.isfile(path := os.path.join(folder, name)):
                 return path
         raise ToolkitError(f"the embedding model folder {model} has no {names[-1]}")
+    # Importing the hub's client takes longer than all the rest, so its answer is kept.
+    note = os.path.join(cache_folder(), "models", quote(f"{model}/{names[-1]}", safe=""))
+    with suppress(OSError):
+        path = read_text(note)
+        if os.path.isfile(path):
+            return path
+    path = _download(model, names)
+    with suppress(ToolkitError):
+        replace_files({note: path.encode()})
+    return path
+
+
+def _download(model: str, names: tuple[str, ...]) -> str:
+    import huggingface_hub
+
     failure: Exception | None = None
     for offline in (True, False):
         for name in names:
@@ -61,7 +83,7 @@ def _find(model: str, names: tuple[str, ...]) -> str:
                 return str(huggingface_hub.hf_hub_download(model, name, local_files_only=offline))
             except Exception as error:  # The hub client passes on its HTTP library's errors.
                 failure = error
-    raise ToolkitError(
+    raise DownloadError(
         f"cannot get the embedding model {model} ({type(failure).__name__}); connect once, or set "
         "embedding_model to the absolute path of a folder with model.onnx and tokenizer.json"
     )

@@ -3,12 +3,12 @@
 It uses only operators, so benchmarks/fit.py can run these same functions over whole arrays.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from math import e
 
 Constants = Mapping[str, float]
-FIELDS = ("name", "description", "labels", "usage", "body")
-_USUAL_LENGTH = {"name": 3, "description": 35, "labels": 12, "body": 900}
+FIELDS = ("name", "description", "labels", "usage", "body", "examples")
+_USUAL_LENGTH = {"name": 3, "description": 35, "labels": 12, "body": 900, "examples": 50}
 _SHORTEST_BODY = 150  # A stub's few words must not count as if they were its whole subject.
 
 
@@ -31,24 +31,35 @@ def term_weight(
     return weight
 
 
-def field_scales(c: Constants, lengths: Sequence[float]) -> list[float]:
+def field_scales(c: Constants, lengths: Mapping[str, float]) -> list[float]:
     """What one occurrence is worth in each field. It is worth less in a long one."""
     scales = []
-    for field, length in zip(FIELDS, lengths, strict=True):
+    for field in FIELDS:
+        scale, length = c[field], lengths[field]
         if field == "body":
             length = (length + _SHORTEST_BODY + abs(length - _SHORTEST_BODY)) / 2  # The larger.
-        pull = c.get(f"{field}_length", 0)
-        scales.append(c[field] / (1 - pull + pull * length / _USUAL_LENGTH.get(field, 1)))
+        if field in _USUAL_LENGTH:
+            pull = c[f"{field}_length"]
+            scale = scale / (1 - pull + pull * length / _USUAL_LENGTH[field])
+        scales.append(scale)
     return scales
 
 
-def impact(c: Constants, name: float, summary: float, body: float) -> float:
-    """BM25F over the scaled counts, plus a little for the name and the summary on their own."""
-    k, total = c["saturation"], name + summary + body
+def impact(
+    c: Constants, name: float, summary: float, body: float, examples: float, handicap: float
+) -> float:
+    """BM25F over the scaled counts, plus a little for three of the fields on their own.
+
+    For an entry with no examples, `handicap` is the share of the catalog that has some. Its
+    summary then stands in for them, so that entries with examples do not draw its tasks.
+    """
+    k, total = c["saturation"], name + summary + body + examples
+    examples = examples + handicap * c["no_examples"] * (name + summary)
     return (
         total / (total + k)
         + c["name_alone"] * name / (name + k)
         + c["summary_alone"] * summary / (summary + k)
+        + c["examples_alone"] * examples / (examples + c["examples_saturation"])
     )
 
 

@@ -7,28 +7,29 @@ from typing import TYPE_CHECKING
 from agent_toolkit.cache.engine import KEYS, Clause
 from agent_toolkit.cache.keys import key, name_key
 from agent_toolkit.cache.snapshot import Snapshot
-from agent_toolkit.records import WORKFLOW
+from agent_toolkit.records import WORKFLOW, Entry
 from agent_toolkit.scoring import confidence, formula
-from agent_toolkit.scoring.candidate import Candidate, Part, Scope, best_first
-from agent_toolkit.scoring.constants import SEMANTIC
+from agent_toolkit.scoring.candidate import Candidate, Part, Scope, best_first, candidate_for
+from agent_toolkit.scoring.constants import MEANING, SEMANTIC
 from agent_toolkit.scoring.document import Document
 from agent_toolkit.scoring.gate import Gate
 from agent_toolkit.scoring.labels import weigh_labels
-from agent_toolkit.scoring.lexicon import RELATED, Lexicon
+from agent_toolkit.scoring.lexicon import Lexicon
 from agent_toolkit.scoring.parts import find_parts
-from agent_toolkit.scoring.query import PAIR, Query
-from agent_toolkit.scoring.ranker import POOL, clauses_for, weigh
+from agent_toolkit.scoring.query import LOOSE, PAIR, Query
+from agent_toolkit.scoring.ranker import POOL, clauses_for, request_clauses, weigh
 from agent_toolkit.scoring.task import Task
 
 if TYPE_CHECKING:
-    from agent_toolkit.scoring.semantic import Embeddings
+    from agent_toolkit.scoring.semantic import Embeddings, Similarities
 
 # Too few labelled tasks turn on these to fit them, so they are round numbers.
 _CATEGORY_LIFT = 0.05
 _CLOSE = 0.7  # A reviewer with this share of the best score is about the task's subject.
 _MANY_STEPS = 3
 _WORKFLOW_LIFT, _MEMBER_LIFT = 0.5, 0.3
-_CLOSEST = 12  # Candidates that meaning adds to those that words find.
+# How many candidates each further search adds to those that all the words find.
+_FEW, _BY_SUMMARY, _BY_EMBEDDING = 3, 6, 12
 _PART_DEPTH = 6  # Only the winner matters for a part, so few candidates are weighed.
 
 
@@ -36,15 +37,21 @@ class FullScorer:
     is_by_hand = False
 
     def __init__(
-        self, snapshot: Snapshot, scope: Scope, embeddings: "Embeddings | None" = None
+        self,
+        snapshot: Snapshot,
+        scope: Scope,
+        embeddings: "Embeddings | None" = None,
+        unasked: bool = False,
     ) -> None:
-        engine = self._engine = snapshot.engine
+        self._engine = snapshot.engine
         self._settings = snapshot.settings
+        self._share_with_examples = snapshot.manifest.with_examples / max(snapshot.engine.size, 1)
         self._scope = scope
         self._embeddings = embeddings
+        self._unasked = unasked
         self._gate = Gate(snapshot.settings)
-        self._lexicon = Lexicon(engine)
-        self._document = lru_cache(maxsize=2000)(lambda serial: Document(engine.profile(serial)))
+        self._lexicon = Lexicon(snapshot.engine)
+        self._document = lru_cache(maxsize=2000)(self._open)
 
     def rank(self, task: Task) -> list[Candidate]:
         has_many_steps = len(task.steps) >= _MANY_STEPS
@@ -56,19 +63,23 @@ class FullScorer:
         candidates = weigh_labels(self.weigh(task, POOL, also), self._engine)
         if has_many_steps:
             candidates = [self._lifted_if_workflow(each, candidates) for each in candidates]
-        return best_first(candidates)
+        return best_first(each for each in candidates if each.score > 0)
 
     def also_ran(self, task: Task, ranked: list[Candidate], most: int) -> list[Candidate]:
         shown = {candidate.entry.path for candidate in ranked}
         lowest = min((candidate.score for candidate in ranked), default=0)
         found = []
-        for candidate in self.judge(best_first(self.weigh(task, most * 3 // 2))):
-            if candidate.entry.path in shown:
+        for candidate in best_first(self.weigh(task, most * 3 // 2)):
+            if candidate.entry.path in shown or candidate.score <= 0:
                 continue
             if candidate.score > lowest:
                 candidate = candidate.moved("also-ran", lowest - candidate.score, "not a finalist")
-            found.append(candidate._replace(fits=False))
+            found.append(candidate)
         return found
+
+    def assess(self, task: Task, entry: Entry) -> Candidate:
+        candidates = weigh_labels(self.weigh(task, paths=[entry.path]), self._engine)
+        return candidate_for(entry, candidates)._replace(fits=False)
 
     def rivals(self, description: str, most: int) -> list[Candidate]:
         """The entries whose summaries are closest to a description, taken word for word."""
@@ -76,42 +87,34 @@ class FullScorer:
         serials = self._search(clauses_for(query, most, summaries_only=True), most)
         return best_first(weigh(list(map(self._document, serials)), query, len(serials), most))
 
-    def weigh(self, task: Task, depth: int = POOL, also: Sequence[str] = ()) -> list[Candidate]:
-        """Score the best `depth` candidates, and the best few that have each key in `also`."""
+    def weigh(
+        self, task: Task, depth: int = POOL, also: Sequence[str] = (), paths: Sequence[str] = ()
+    ) -> list[Candidate]:
+        """Score the best `depth` by words, the best few with each key in `also`, and `paths`."""
         query = Query(task, self._lexicon)
         clauses = clauses_for(query, depth, summaries_only=False)
         serials = self._search(clauses, depth)
         found_by_words = len(serials)
         for wanted in also:
-            serials += self._search(clauses, 3, wanted)
-        similarities = self._embeddings and self._embeddings.similarities(task.text)
-        if similarities:
-            closest = [(KEYS, key("path", path), 1) for path in similarities.closest(_CLOSEST)]
-            serials += self._search(closest, POOL)
+            serials += self._search(clauses, _FEW, wanted)
+        if depth >= POOL:
+            serials += self._search(request_clauses(query), _BY_SUMMARY)
+        similarities = None
+        if self._embeddings:
+            similarities = self._embeddings.similarities(task.text)
+            paths = [*paths, *similarities.closest(_BY_EMBEDDING)]
+        if paths:
+            serials += self._search([(KEYS, key("path", path), 1) for path in paths], len(paths))
         documents = list(map(self._document, dict.fromkeys(serials)))
         documents = [each for each in documents if self._scope.admits(each.entry)]
         candidates = weigh(documents, query, found_by_words, min(depth, POOL))
-        if not similarities or not candidates:
-            return candidates
-        best = max(0, *(candidate.score for candidate in candidates))
-        weight = formula.meaning_weight(SEMANTIC, query.unit, best)
-        moved = []
-        for candidate in candidates:
-            similarity = similarities.of(candidate.entry.path)
-            weighing = candidate.weighing._replace(similarity=similarity)
-            moved.append(
-                candidate._replace(weighing=weighing).moved("semantic", weight * similarity)
-            )
-        return moved
+        return _with_meaning(candidates, query, similarities)
 
     def category_points(self, candidate: Candidate) -> float:
-        return max(candidate.score, 0) * _CATEGORY_LIFT
-
-    def fits(self, candidate: Candidate) -> bool:
-        return candidate.fits or (candidate.score > 0 and confidence.fit_of(candidate) > 0)
+        return candidate.score * _CATEGORY_LIFT
 
     def judge(self, ranked: list[Candidate]) -> list[Candidate]:
-        return confidence.judge(ranked)
+        return confidence.judge(ranked, self._unasked)
 
     def asks_for_review(self, task: Task) -> bool:
         return self._gate.is_the_request(task)
@@ -125,11 +128,11 @@ class FullScorer:
             subject = {
                 term.text
                 for points, term, _ in candidate.weighing.hits.values()
-                if points > 0 and term.kind not in (PAIR, RELATED)
+                if points > 0 and term.kind != PAIR and term.kind not in LOOSE
             } - gate.terms
             is_close = subject and candidate.score >= _CLOSE * ranked[0].score
             reviews = gate.is_reviewer(entry) or not gate.terms.isdisjoint(document.summary)
-            if reviews and is_close and candidate.fits:
+            if reviews and is_close and confidence.fits(candidate):
                 of_the_subject.append(candidate)
             elif gate.is_declared_reviewer(entry):
                 if is_close or candidate.labels or not subject.isdisjoint(document.name):
@@ -145,8 +148,11 @@ class FullScorer:
 
     def _leader(self, request: str) -> Candidate | None:
         candidates = weigh_labels(self.weigh(Task(request), _PART_DEPTH), self._engine)
-        judged = self.judge(best_first(candidates))
+        judged = self.judge(best_first(each for each in candidates if each.score > 0))
         return judged[0] if judged else None
+
+    def _open(self, serial: int) -> Document:
+        return Document(self._engine.profile(serial), self._share_with_examples)
 
     def _search(self, clauses: list[Clause], most: int, *keys: str) -> list[int]:
         scope = self._scope
@@ -161,3 +167,23 @@ class FullScorer:
         support = min(max(members, default=0), candidate.score)
         points = _WORKFLOW_LIFT * candidate.score + _MEMBER_LIFT * support
         return candidate.moved("workflow", points, "the task has several steps")
+
+
+def _with_meaning(
+    candidates: list[Candidate], query: Query, similarities: "Similarities | None"
+) -> list[Candidate]:
+    """Add how close each is in meaning, which counts the more the weaker the words' evidence is."""
+    best = max([0, *(candidate.score for candidate in candidates)])
+    by_vectors = formula.meaning_weight(MEANING, query.unit, best)
+    by_embeddings = formula.meaning_weight(SEMANTIC, query.unit, best)
+    moved = []
+    for candidate in candidates:
+        weighing = candidate.weighing
+        weighing = weighing._replace(closeness=query.vector.cosine(weighing.document.vector))
+        if similarities:
+            weighing = weighing._replace(similarity=similarities.of(candidate.entry.path))
+            candidate = candidate.moved("semantic", by_embeddings * weighing.similarity)
+        else:
+            candidate = candidate.moved("meaning", by_vectors * weighing.closeness)
+        moved.append(candidate._replace(weighing=weighing))
+    return moved

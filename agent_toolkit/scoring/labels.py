@@ -4,13 +4,15 @@ from collections import Counter
 
 from agent_toolkit.cache.engine import ANYWHERE, Engine
 from agent_toolkit.scoring.candidate import Candidate, ahead
-from agent_toolkit.scoring.lexicon import RELATED
-from agent_toolkit.scoring.weighing import Weighing
+from agent_toolkit.scoring.query import LOOSE
+from agent_toolkit.scoring.ranker import Weighing
 from agent_toolkit.text.english import commonness
+from agent_toolkit.text.vectors import vector_of
 from agent_toolkit.text.words import terms
 
 EVERYDAY = 5.6  # The Zipf value from which a word is too common to be a trigger.
 _ORDINARY = 3.7  # From here, a word is as likely meant in its plain sense as for a product.
+_SAME_FIELD = 0.2  # From this cosine, a word belongs to a description's subject.
 _MOST_USERS = 10  # A trigger whose word more entries use than this is not one entry's own.
 _RULED_OUT = 0.5  # The share of its score that an entry loses on a task that it is not for.
 _MOST_LABELS = 30  # More is stuffing.
@@ -59,20 +61,26 @@ def _name_used_as_plain_word(weighing: Weighing) -> str | None:
     """The product Linear is not meant by "fit a linear model".
 
     The signs: the skill writes its name only with a capital, the task writes it in lower case
-    before another content word, and nothing else in the task is in the skill's summary.
+    before a word from another field, and nothing else in the task is in the skill's summary.
     """
     document, query = weighing.document, weighing.query
-    term = query.own.get(document.name[0]) if len(document.name) == 1 else None
-    if not term or commonness(term.text) < _ORDINARY or term.word in document.entry.triggers:
+    if len(document.name) != 1 or document.name[0] not in query.own:
         return None
-    others = {t.text for _, t, _ in weighing.hits.values() if t is not term and t.kind != RELATED}
-    following = query.spellings[query.sequence.index(term.text) + 1 :]
-    description = document.entry.description
-    is_plain = (
-        following
-        and f"{term.word} {following[0]}" in query.task.text
-        and others.isdisjoint(document.summary)
-        and term.word.capitalize() in description
-        and term.word not in description
-    )
-    return term.word if is_plain else None
+    term, description = query.own[document.name[0]], document.entry.description
+    is_proper_name = term.word.capitalize() in description and term.word not in description
+    if not is_proper_name or commonness(term.text) < _ORDINARY:
+        return None
+    for hit in weighing.hits.values():
+        if (
+            hit.term is not term
+            and hit.term.kind not in LOOSE
+            and hit.term.text in document.summary
+        ):
+            return None
+    following = query.spellings[query.sequence.index(term.text) + 1 :][:1]
+    if not following or f"{term.word} {following[0]}" not in query.task.text:
+        return None
+    subject = vector_of(sorted(document.summary - {term.text}))
+    if vector_of(terms(following[0])).cosine(subject) >= _SAME_FIELD:
+        return None
+    return term.word

@@ -4,12 +4,14 @@ from functools import lru_cache
 from math import log
 
 from agent_toolkit.cache.engine import ANYWHERE, SUMMARY, Engine
+from agent_toolkit.text.abbreviations import other_forms
 from agent_toolkit.text.english import UNLISTED, commonness, related
 from agent_toolkit.text.words import stem
 
-TYPO, PREFIX, RELATED = "typo", "prefix", "related"
+TYPO, PREFIX, RELATED, ABBREVIATION = "typo", "prefix", "related", "abbreviation"
 
 _SHORTEST_HALF = 4
+_SHORTEST_TYPO, _SHORTEST_WITH_TWO_TYPOS = 4, 7
 
 
 class Lexicon:
@@ -34,7 +36,12 @@ class Lexicon:
     def _expansions(self, text: str) -> list[tuple[str, str, float]]:
         """Each as a term, its kind and its likeness."""
         found = [(near, RELATED, like) for near, like in related(text) if self.in_summaries(near)]
-        if len(text) < 4 or not text.isalpha() or self.in_summaries(text):
+        forms = other_forms(text)
+        unnumbered = text.rstrip("0123456789")  # As in "vue3".
+        if unnumbered != text and len(unnumbered) > 2:
+            forms = [*forms, stem(unnumbered)]
+        found += [(form, ABBREVIATION, 1) for form in forms if self.in_summaries(form)]
+        if len(text) < _SHORTEST_TYPO or not text.isalpha() or self.in_summaries(text):
             return found
         if corrected := self._corrected(text):
             return [(corrected, TYPO, 1), *found]
@@ -56,26 +63,36 @@ class Lexicon:
         return (word,)
 
     def _is_unheard_of(self, text: str) -> bool:
-        return len(text) > 4 and not self.knows(text) and commonness(text) == UNLISTED
+        return len(text) >= _SHORTEST_TYPO and not self.knows(text) and commonness(text) == UNLISTED
 
     def _correct(self, text: str) -> str | None:
         if not self._is_unheard_of(text):
             return None
-        # One edit leaves the start or the end as it was, which is quicker to test.
-        start, end = text[:3], text[-1]
-        similar = [t for t in self._engine.vocabulary(text[0]) if t[-1] == end or t[:3] == start]
-        return self._most_used([each for each in similar if one_edit_apart(each, text)])
+        letters = set(text)
+        similar = [
+            each
+            for each in self._engine.vocabulary(text[0])
+            if abs(len(each) - len(text)) <= 2 and len(letters.symmetric_difference(each)) <= 3
+        ]
+        close = self._most_used([each for each in similar if is_within(1, each, text)])
+        if close or len(text) < _SHORTEST_WITH_TWO_TYPOS:
+            return close
+        return self._most_used([each for each in similar if is_within(2, each, text)])
 
     def _most_used(self, options: list[str]) -> str | None:
         uses, text = max(((self.in_summaries(each), each) for each in options), default=(0, ""))
         return text if uses else None
 
 
-def one_edit_apart(first: str, second: str) -> bool:
-    """One letter added, dropped or changed, or two swapped."""
-    if abs(len(first) - len(second)) > 1:
+def is_within(edits: int, first: str, second: str) -> bool:
+    """An edit adds, drops or changes a letter, or swaps two."""
+    if first == second:
+        return True
+    if not edits or abs(len(first) - len(second)) > edits:
         return False
-    at = next((at for at, letter in enumerate(first) if letter != second[at : at + 1]), len(first))
-    rest, other = first[at:], second[at:]
-    swapped = rest[:2] == other[1::-1] and rest[2:] == other[2:]
-    return swapped or rest[1:] in (other[1:], other) or rest == other[1:]
+    while first[:1] == second[:1]:
+        first, second = first[1:], second[1:]
+    rests = [(first[1:], second[1:]), (first[1:], second), (first, second[1:])]
+    if first[:2] == second[1::-1]:
+        rests.append((first[2:], second[2:]))
+    return any(is_within(edits - 1, *rest) for rest in rests)

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from agent_toolkit.text.phrases import Haystack
+from agent_toolkit.text.request import ERROR, FILE_NAME, PATH, Span, read_request
 from agent_toolkit.text.words import stem, terms
 
 # A request stands before or after a pasted log, seldom in the middle of it.
@@ -11,22 +12,44 @@ _HEAD_CHARS, _TAIL_CHARS = 4000, 1500
 
 _LINKS = r"and|then|also|plus|meanwhile|afterwards|after that|as well as|und|dann|danach"
 _BOUNDARY = rf"(?i)(?:[,;:.!?]+(?:\s+|$)|\n|\b(?:{_LINKS})\s+)+"
-# Lines that a program wrote: a prompt, a quote, a time stamp, a level or an indented trace.
-_PASTED_LINE = r"\s{2,}|\t|[$>\[{<#|]|\d{2,4}[-/:]\d|(?:ERROR|WARN\w*|INFO|DEBUG|FAIL\w*|FATAL)\b"
-_ASKING = r"^(?:(?:i|we)(?: also)?(?: need| want|'d like)|(?:can|could) you|\d[.)]|-) "
+_ASKING = (
+    r"^(?:(?:ok|okay|yes|yeah|now|so|please|pls|let'?s|can we|could we|\d[.)]|-"
+    r"|(?:i|we)(?: also)?(?: need| want|'d like)|(?:can|could) you) )+"
+)
 _STATEMENT_OPENERS = frozenset(
-    """are because but did does each every he how i i'd i'm i've if is it it's its must my no not or
+    """are because but did does each every he how i i'd i'm i've if is it it's its must my no
+    not or
     our she should so that the their there these they this those was we we're we've what what's
     when where which who why""".split()
 )
 _STATEMENT_VERBS = frozenset("are asks had has have is says seems was were".split())
+_FAILURES = frozenset(
+    """broke broken bug bugs buggy crash crashed crashes crashing error errors exception fail failed
+    failing fails failure failures freezes hang hanging hangs panic regression stuck
+    traceback""".split()
+)
+_SYMPTOMS = (
+    *(" doesn't ", " does not ", " isn't ", " is not ", " aren't ", " are not ", " won't "),
+    *(" not working", " no longer ", " nothing happens", " still ", " why is ", " why does "),
+)
 
 
 class Task:
     def __init__(self, typed: str) -> None:
         self.typed = typed
-        self.text = ends_of(typed)
+        self.request = read_request(ends_of(typed))
+        self.text = _joined(self.request.spans)  # Without paths, and what the task rules out.
         self.haystack = Haystack(self.text)
+
+    @cached_property
+    def failure(self) -> float:
+        """1 if the task tells of something that failed or pastes an error, 0.5 for a symptom."""
+        plain = {word.strip('.,:;!?()"') for word in self.haystack.text.split()}
+        has_pasted_error = any(span.setting == ERROR for span in self.request.spans)
+        if has_pasted_error or not _FAILURES.isdisjoint(plain):
+            return 1
+        spaced = f" {self.haystack.text} "
+        return 0.5 if any(symptom in spaced for symptom in _SYMPTOMS) else 0
 
     @cached_property
     def whole(self) -> Haystack:
@@ -36,7 +59,7 @@ class Task:
     @cached_property
     def clauses(self) -> list[str]:
         """Of what the user wrote, told from its punctuation and linking words."""
-        pieces = re.split(_BOUNDARY, _with_western_stops(_prose_of(self.text)))
+        pieces = re.split(_BOUNDARY, _with_western_stops("\n".join(self.request.lines)))
         return list(filter(None, map(str.strip, pieces)))
 
     @cached_property
@@ -59,12 +82,14 @@ def is_request(clause: str) -> bool:
     return first[:1].isalpha() and not tells and not is_participle
 
 
-def _prose_of(text: str) -> str:
-    """What the user wrote, less fenced blocks and lines that look pasted."""
-    if "\n" not in text:
-        return text
-    lines = "\n".join(text.split("```")[::2]).split("\n")
-    return "\n".join(line for line in lines if not re.match(_PASTED_LINE, line))
+def _joined(spans: list[Span]) -> str:
+    pieces = []
+    for text, setting in spans:
+        if setting == FILE_NAME:
+            pieces.append(text)  # Its type follows with no space.
+        elif text and setting != PATH:
+            pieces.append(f"{text} ")
+    return "".join(pieces).rstrip()
 
 
 def _with_western_stops(text: str) -> str:

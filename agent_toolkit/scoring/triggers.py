@@ -28,7 +28,7 @@ def _counted(entry: Entry, labels: list[str], is_scattered: bool = False) -> Can
 
 def _judged(candidate: Candidate) -> Candidate:
     odds = formula.logit(TRIGGERS_CONFIDENCE, {"points": log(max(candidate.score, 1))})
-    return candidate._replace(fits=candidate.score > 0, estimate=formula.sigmoid(odds))
+    return candidate._replace(fits=candidate.score > 0, confidence=formula.sigmoid(odds))
 
 
 class TriggerScorer:
@@ -58,11 +58,11 @@ class TriggerScorer:
     def also_ran(self, task: Task, ranked: list[Candidate], most: int) -> list[Candidate]:
         return []
 
+    def assess(self, task: Task, entry: Entry) -> Candidate:
+        return Candidate(entry)  # All that have a point are ranked.
+
     def category_points(self, candidate: Candidate) -> float:
         return 1
-
-    def fits(self, candidate: Candidate) -> bool:
-        return candidate.score > 0
 
     def judge(self, ranked: list[Candidate]) -> list[Candidate]:
         return list(map(_judged, ranked))

@@ -143,10 +143,12 @@ def test_the_published_arithmetic(roots):
 
 
 def test_ties_go_to_installed_and_then_by_path(root, scorer):
-    for folder in [f"library/s{number:03}" for number in range(150)] + ["plugins/kit/skills/s999"]:
+    for folder in [f"library/zq{number:03}" for number in range(150)] + [
+        "plugins/kit/skills/zq999"
+    ]:
         skill(root / folder, "Fire pottery.", triggers=["kiln"])
     decision = Catalog(root).route("kiln", scorer=scorer, top=3, nearest=True)
-    assert [m.id for m in decision.matches or decision.nearest] == ["s999", "s000", "s001"]
+    assert [m.id for m in decision.matches or decision.nearest] == ["zq999", "zq000", "zq001"]
 
 
 def test_gate_words_and_reviewers_can_be_set(catalog, scorer):

@@ -111,4 +111,4 @@ def test_any_text_gives_a_decision_whose_parts_add_up(shelf):
 def test_explain_names_words_fields_and_rules(shelf):
     parts = Catalog(shelf).route("obsidain notes", explain=True).choice.explain
     assert ("obsidain", "name", "typo: obsidian") in [(p.word, p.field, p.note) for p in parts]
-    assert [part.rule for part in parts if part.rule] == ["category"]
+    assert [part.rule for part in parts if part.rule] == ["meaning", "category"]

@@ -1,10 +1,12 @@
 """Uses the real default model, which is downloaded once."""
 
-import pytest
-from helpers import assert_one_line_error, chosen, skill, toolkit
+import json
 
-from agent_toolkit import Catalog, ToolkitError
-from agent_toolkit.scoring.embedding import Embedder
+import pytest
+from helpers import assert_one_line_error, chosen, skill, toolkit, write
+
+from agent_toolkit import Catalog
+from agent_toolkit.scoring.embedding import DownloadError, Embedder
 from agent_toolkit.system.user import UserSettings
 
 
@@ -12,7 +14,7 @@ from agent_toolkit.system.user import UserSettings
 def embedder():
     try:
         return Embedder(UserSettings().embedding_model)
-    except ToolkitError as error:
+    except DownloadError as error:
         pytest.skip(str(error))
 
 
@@ -43,3 +45,23 @@ def test_a_model_in_a_folder(catalog, embedder, tmp_path):
     assert toolkit("route", "postgres", "--semantic", env=env).stdout.startswith("tune-sql")
     env["TOOLKIT_EMBEDDING_MODEL"] = tmp_path
     assert_one_line_error(toolkit("route", "x", "--semantic", env=env), "model.onnx")
+
+
+def test_examples_count_in_meaning(catalog, embedder):
+    skill(catalog / "library/zorbix", "Runs the flumox procedure.")
+
+    def points():
+        standing = json.loads(
+            toolkit("route", "my labrador is ill", "--semantic", "--why", "zorbix", "--json").stdout
+        )["why"]
+        return sum(part["points"] for part in standing["explain"] if part.get("rule") == "semantic")
+
+    before = points()
+    line = {"path": "library/zorbix/SKILL.md", "tasks": ["the dog keeps vomiting"]}
+    write(catalog / "routing/examples.jsonl", line)
+    assert points() > before + 0.2
+
+
+def test_a_batch(catalog, embedder):
+    result = toolkit("route", "--batch", "-", "--semantic", stdin='{"task": "postgres"}')
+    assert json.loads(result.stdout)["choice"]["id"] == "tune-sql"

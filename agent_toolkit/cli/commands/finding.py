@@ -17,7 +17,7 @@ from agent_toolkit.cli.commands.options import (
     Tier,
     option,
 )
-from agent_toolkit.cli.route import open_router, run_route
+from agent_toolkit.cli.route import open_for_listing, open_router, run_route
 from agent_toolkit.deciding.options import FULL, Options, configure
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.scoring.candidate import Scope
@@ -106,7 +106,7 @@ def list_entries(
     from agent_toolkit.cli.browse import run_list
 
     raise typer.Exit(
-        run_list(open_router(folder, index), Scope(tier, category), kind, as_json, source)
+        run_list(open_for_listing(folder, index), Scope(tier, category), kind, as_json, source)
     )
 
 

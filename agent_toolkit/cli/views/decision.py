@@ -1,24 +1,51 @@
 """A decision, for people."""
 
 import os
+import sys
 from collections.abc import Iterator
 
 from agent_toolkit.cli.views.blocks import COPYABLE, Block, Cell, Table, heading_row, styled
-from agent_toolkit.deciding.decision import Decision, Match
+from agent_toolkit.deciding.decision import Decision, Match, Standing
 from agent_toolkit.deciding.strategy import FIRST_MATCH
 from agent_toolkit.records import Json
-from agent_toolkit.text.display import shorten
+from agent_toolkit.text.display import shorten, tilde
 
 
 def decision_view(decision: Decision, base: str) -> Iterator[Block]:
-    choice = decision.choice
-    if not choice:
-        said = "" if decision.reason == "nothing fits" else f" The model says: {decision.reason}"
-        yield [("Nothing fits.", "bold yellow"), ("" if decision.model_error else said, "")]
-        if decision.nearest is not None:
-            yield from _others("Nearest misses", decision.nearest) or ["No word of it is known."]
-            yield from _explanations(decision.nearest)
-        return
+    if decision.choice:
+        yield from _choice_view(decision, decision.choice, base)
+    else:
+        yield from _silence_view(decision)
+    if decision.why:
+        yield from _standing_view(decision.why)
+
+
+def _silence_view(decision: Decision) -> Iterator[Block]:
+    said = ""
+    if decision.rules:
+        said = " You taught that, for such a task."
+    elif decision.reason != "nothing fits" and not decision.model_error:
+        said = f" The model says: {decision.reason}"
+    yield [("Nothing fits.", "bold yellow"), (said, "")]
+    if decision.refusal:
+        yield Table([[f"{decision.refusal}."]])
+    if decision.nearest:
+        yield from _others("Nearest misses", decision.nearest)
+        yield from _explanations(decision.nearest)
+
+
+def _standing_view(standing: Standing) -> Iterator[Block]:
+    place = f"place {standing.place}" if standing.place else "not among the candidates"
+    yield from ("", [(f"Where {standing.match.id} stands", "bold"), (f"  {place}", "dim")])
+    rows: list[list[Cell]] = [[styled("Verdict", "dim"), standing.verdict]]
+    if standing.lacks:
+        rows.append([styled("Lacks", "dim"), ", ".join(standing.lacks)])
+    yield Table(rows)
+    if standing.match.explain:
+        yield from _explanations([standing.match])
+
+
+def _choice_view(decision: Decision, choice: Match, base: str) -> Iterator[Block]:
     facts = [choice.kind, choice.tier, choice.category, f"{choice.confidence:.0%} sure"]
     yield [(choice.id, "bold green"), ("  " + " · ".join(filter(None, facts)), "dim")]
     if choice.description:
@@ -35,7 +62,10 @@ def decision_view(decision: Decision, base: str) -> Iterator[Block]:
 
 def location(path: str, base: str) -> str:
     """A path that opens from the working directory."""
-    return path if not base or base == os.path.realpath(os.curdir) else os.path.join(base, path)
+    if base == os.path.realpath(os.curdir):
+        return path
+    path = os.path.join(base, path)
+    return tilde(path) if sys.stdout.isatty() else path  # A program would not expand the ~.
 
 
 def phases_view(phases: tuple[Json, ...]) -> Iterator[Block]:
