@@ -13,6 +13,7 @@ __all__ = [
     "Problem",
     "Report",
     "Server",
+    "Standing",
     "ToolkitError",
     "build_index",
     "check",

@@ -32,6 +32,7 @@ class RouteOptions(TypedDict, total=False):
     category: str | None
     explain: bool
     nearest: bool
+    why: str | None
 
 
 class Catalog:
@@ -105,8 +106,9 @@ class Catalog:
         category: str | None = None,
         explain: bool = False,
         nearest: bool = False,
+        why: str | None = None,
     ) -> Options:
-        options = Options(top, scorer, tier, category, explain, nearest or explain)
+        options = Options(top, scorer, tier, category, explain, nearest or explain, why=why)
         return configure(options, self._user, semantic, self._model)
 
     def _decide(self, task: str, options: Options, predicted: str | None) -> Decision:

@@ -7,6 +7,7 @@ from agent_toolkit.api.catalog import Catalog as Catalog
 from agent_toolkit.deciding.decision import Decision as Decision
 from agent_toolkit.deciding.decision import Match as Match
 from agent_toolkit.deciding.decision import Server as Server
+from agent_toolkit.deciding.decision import Standing as Standing
 from agent_toolkit.deciding.model import Model as Model
 from agent_toolkit.deciding.strategy import Choice as Choice
 from agent_toolkit.deciding.strategy import contains_any as contains_any

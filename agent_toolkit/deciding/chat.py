@@ -15,7 +15,7 @@ from urllib.parse import unquote, urlsplit
 from agent_toolkit import __version__
 from agent_toolkit.errors import ModelError
 from agent_toolkit.records import Json
-from agent_toolkit.text.display import one_line, shorten
+from agent_toolkit.text.display import defuse, shorten
 
 _OPENAI_URL = "https://api.openai.com/v1"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -64,7 +64,8 @@ class ChatServer:
         for secret in (self._basic_credentials(), self._key(), password):
             if secret:
                 text = text.replace(secret, "***")
-        return shorten(one_line(text), _SHOWN_CHARS).encode(errors="replace").decode()
+        text = defuse(" ".join(text.split()))
+        return shorten(text, _SHOWN_CHARS).encode(errors="replace").decode()
 
     def _complete(self, request: Json, optional: Json, timeout: float) -> str:
         sent = {name: value for name, value in optional.items() if name not in self._refused}

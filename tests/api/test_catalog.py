@@ -52,6 +52,10 @@ def test_an_index_alone_has_descriptions_and_no_files(catalog):
     assert entries.files("tune-sql") == []
 
 
+def test_why(catalog):
+    assert Catalog().route("write a dockerfile", why="tune-sql").why.match.id == "tune-sql"
+
+
 def test_aroute_decides_as_route_does(catalog):
     entries = Catalog()
     for task in ("docker images", "hello"):

@@ -3,7 +3,7 @@
 from agent_toolkit.cache.lookup import entries_named
 from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.cli.library.places import shown_path
-from agent_toolkit.cli.route import _text_of
+from agent_toolkit.cli.route import task_text
 from agent_toolkit.cli.views.blocks import Block, Cell, Table, styled
 from agent_toolkit.cli.views.decision import decision_view
 from agent_toolkit.cli.views.output import show, show_json, warn
@@ -22,7 +22,7 @@ _SHOWN_TASK_CHARS = 200
 
 def run_teach(router: Router, task: str, name: str | None, as_json: bool) -> int:
     """With no name, the lesson is that nothing fits the task."""
-    task = checked_task(_text_of(task)).strip()
+    task = checked_task(task_text(task)).strip()
     if not task_key(task):
         raise ToolkitError("the task holds no words")
     file = taught_file(router.origin)

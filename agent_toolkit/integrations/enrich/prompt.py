@@ -9,7 +9,7 @@ from agent_toolkit.deciding.model import object_schema
 from agent_toolkit.errors import ModelError
 from agent_toolkit.integrations.enrich.plan import Job
 from agent_toolkit.records import Entry, Examples, Json
-from agent_toolkit.text.display import one_line, shorten
+from agent_toolkit.text.display import defuse, shorten
 
 INSTRUCTIONS = """\
 You write example requests for a search index of skills. A person types a request to an AI \
@@ -151,7 +151,7 @@ def _texts(values: object, longest: int, job: Job) -> tuple[str, ...]:
     for value in values:
         if not isinstance(value, str) or len(value) > longest:
             continue
-        text = one_line(value.encode(errors="replace").decode())
+        text = defuse(" ".join(value.split())).encode(errors="replace").decode()
         is_legible = "\ufffd" not in text and any(map(str.isalnum, text))
         is_copied = len(text) > _LONGEST_WORD and text[:_LONGEST_WORD] in job.opening
         if is_legible and not is_copied and text.casefold() not in seen:
