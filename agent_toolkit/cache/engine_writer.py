@@ -23,7 +23,6 @@ from agent_toolkit.records import Entry, Examples
 
 # A body term is a topic, or the focus, when it is this share of the body.
 _TOPIC_SHARE, _FOCUS_SHARE = 0.002, 0.008
-_UNSHARED = 2  # The last version of marshal that tracks no references, and so the fastest.
 
 Prepared = tuple[dict[str, str], bytes]
 
@@ -33,17 +32,22 @@ def prepare(entry: Entry, file: str, body: str, examples: Examples | None = None
     profile = analyze(entry, file, body, examples)
     counts, length = profile.terms, profile.lengths["body"]
     topic_from, focus_from = length * _TOPIC_SHARE, length * _FOCUS_SHARE
-    topics = [term for term, count in counts.items() if count > topic_from]
+    topics, focus = [], []
+    for term, count in counts.items():
+        if count > topic_from:
+            topics.append(term)
+            if count > focus_from:
+                focus.append(term)
     fields = {
         NAME: profile.name,
         SUMMARY: f"{profile.name}{profile.description}{profile.labels}",
         EXAMPLES: profile.examples,
-        FOCUS: " ".join([term for term in topics if counts[term] > focus_from]),
+        FOCUS: " ".join(focus),
         TOPIC: " ".join(topics) + profile.usage,
         ANYWHERE: " ".join(counts),
         KEYS: " ".join(keys_of(entry)),
     }
-    return fields, marshal.dumps((tuple(entry), *profile[1:]), _UNSHARED)
+    return fields, marshal.dumps((tuple(entry), *profile[1:]))
 
 
 class EngineWriter:

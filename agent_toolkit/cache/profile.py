@@ -29,6 +29,7 @@ _REFUSAL = (
     r"|\bskip (?:for|when|if)\b|\bnicht (?:f(?:ü|ue)r|verwenden)\b|不适用|不要用于|不用于|不适合)"
     r"(.*?)(?:[.!](?=\s|$)|。|$)"
 )
+_REFUSAL_CUES = ("not ", "don't ", "never ", "skip ", "nicht ")  # One is in every ASCII refusal.
 _OR = r"[,;，、；()—]| (?:or|and|nor|oder|und) |或|和"
 _USAGE_HEADING = r"\b(?:when to|use when|use this|use cases?|triggers?|activat\w+)\b"
 _REFUSAL_HEADING = r"\b(?:not|don['’]t|never) (?:to )?(?:use|for|trigger|invoke)\b"
@@ -68,8 +69,8 @@ def analyze(entry: Entry, file: str, body: str, examples: Examples | None) -> Pr
     summary = [*name, *description, *in_labels]
     tasks = _example_terms(examples)
     in_examples = list(chain(*tasks))
-    counts = dict.fromkeys([*summary, *usage, *in_examples], 0)
-    counts.update(Counter(prose))
+    counts = Counter(dict.fromkeys([*summary, *usage, *in_examples], 0))
+    counts.update(prose)
     avoid = [terms(item) for clause in refused for item in re.split(_OR, clause)]
     return Profile(
         entry,
@@ -81,7 +82,7 @@ def analyze(entry: Entry, file: str, body: str, examples: Examples | None) -> Pr
         opening=_field(prose[:_OPENING_TERMS]),
         examples=_BREAK.join(map(_field, tasks)),
         avoid=_BREAK.join(map(_field, avoid)),
-        terms=counts,
+        terms=dict(counts),
         lengths={
             "name": len(name),
             "description": len(description),
@@ -116,6 +117,9 @@ def _example_terms(examples: Examples | None) -> list[list[str]]:
 
 def split_refusals(description: str) -> tuple[str, list[str]]:
     """A description without its "not for ..." clauses, and what those clauses name."""
+    lowered = description.lower()
+    if description.isascii() and not any(map(lowered.__contains__, _REFUSAL_CUES)):
+        return description, []  # Much quicker than the search.
     pieces = re.split(_REFUSAL, description)
     return " ".join(pieces[::2]), pieces[1::2]
 

@@ -65,7 +65,9 @@ def _spaced_words(word: str) -> list[str]:
     if word.islower() or word.istitle() or word.isupper() or not word.isascii():
         return [word.casefold()]
     humps = [hump.lower() for hump in re.findall(_HUMP, word) if len(hump) > 2]
-    return [word.lower(), *humps] if humps != [word.lower()] else humps
+    if humps == [word.lower()]:
+        return humps
+    return [word.lower(), *humps]
 
 
 def _words_of(chunk: str) -> list[str]:
@@ -88,7 +90,9 @@ def _words_of(chunk: str) -> list[str]:
 def _content_words(chunk: bytes) -> list[str]:
     if chunk.isalpha() and len(chunk) <= MAX_WORD and (chunk.islower() or chunk.istitle()):
         word = chunk.decode().lower()  # Nearly every chunk is such a plain word.
-        return [] if word in STOPWORDS else [word]
+        if word in STOPWORDS:
+            return []
+        return [word]
     return [
         word
         for word in _words_of(chunk.decode())
@@ -96,14 +100,33 @@ def _content_words(chunk: bytes) -> list[str]:
     ]
 
 
-class _TermsByChunk(dict[bytes, str]):
+class _TermsByChunk(dict[bytes, tuple[str, ...]]):
     """A look-up here takes half as long as one in `lru_cache`, and a build makes millions."""
 
-    def __missing__(self, chunk: bytes) -> str:
+    def __init__(self) -> None:
+        self._shared: dict[str, str] = {}  # Equal terms are one object, which is quicker to count.
+
+    def __missing__(self, chunk: bytes) -> tuple[str, ...]:
         if len(self) > _MOST_REMEMBERED:
             self.clear()
-        found = self[chunk] = " ".join(_stems(_content_words(chunk)))
+            self._shared.clear()
+        is_word = chunk.isalnum() and len(chunk) <= MAX_WORD
+        if is_word and chunk.islower():  # Most chunks are, so this way is kept short.
+            found = self._term_of(chunk.decode())
+        elif is_word and (chunk.istitle() or chunk.isupper()):
+            found = self[chunk.lower()]
+        else:
+            stems = _stems(_content_words(chunk))
+            found = tuple(map(self._shared.setdefault, stems, stems))
+        self[chunk] = found
         return found
+
+    def _term_of(self, word: str) -> tuple[str, ...]:
+        if word in STOPWORDS:
+            return ()
+        with _stemmer_lock:
+            term = _stemmer.stemWord(word)
+        return (self._shared.setdefault(term, term),)
 
 
 _terms_of = _TermsByChunk().__getitem__
@@ -120,7 +143,10 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """The stem of each of `words(text)`."""
-    return " ".join(filter(None, map(_terms_of, _chunks(text)))).split()
+    found: list[str] = []
+    for each in map(_terms_of, _chunks(text)):
+        found += each
+    return found
 
 
 def slug(text: str) -> str:
