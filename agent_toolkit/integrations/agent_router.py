@@ -1,6 +1,5 @@
 """Routing for one agent in one folder. The hook and the MCP server both go through it."""
 
-import time
 from collections.abc import Callable
 
 from agent_toolkit.cache.snapshot import FORMAT, Snapshot
@@ -11,10 +10,9 @@ from agent_toolkit.hosts.registry import host_named, profile
 from agent_toolkit.library.view import View
 from agent_toolkit.records import INSTALLED, NO_CATEGORY
 from agent_toolkit.router import Router
+from agent_toolkit.system.files import settled_time
 from agent_toolkit.system.state import read_state, write_state
 from agent_toolkit.system.user import home
-
-_CLOCK_TICK = 10_000_000  # File times lag the clock by up to this many nanoseconds.
 
 
 class AgentRouter:
@@ -87,7 +85,7 @@ class AgentRouter:
             snapshot.files,
             snapshot.entries,
             snapshot.manifest.surveyed_at,
-            started=time.time_ns() - _CLOCK_TICK,
+            started=settled_time(),
         )
         write_state(self._key, tuple(view))
         return view

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import uuid
@@ -36,12 +37,6 @@ EVENTS = {
 
 DOCKER = "shrink my docker image"
 POTTERY = "fire the pottery in a kiln"
-
-
-@pytest.fixture(autouse=True)
-def low_floor(home, monkeypatch):
-    """These tests are about what is said and when, not about how sure the scorer is."""
-    monkeypatch.setenv("TOOLKIT_MIN_CONFIDENCE", "0.1")
 
 
 def context(prompt, *arguments, agent="claude", **fields):
@@ -226,6 +221,18 @@ def test_the_transcript_tells_of_loads_and_compactions(catalog, tmp_path):
     assert after('{"type": "system", "subtype": ') is None
     assert after('"compact_boundary"}\n')
     assert after("") is None
+
+
+def test_the_users_floor_takes_the_place_of_ours(catalog):
+    def speaks(prompt, floor):
+        write(settings_file(), {} if floor is None else {"min_confidence": floor})
+        return context(prompt, "-C", catalog) is not None
+
+    sure = int(re.search(r"(\d+)% sure", context(DOCKER, "-C", catalog))[1]) / 100
+    assert speaks(DOCKER, sure - 0.01)
+    assert not speaks(DOCKER, 1)
+    weak = ["rename the variable that holds the merged list", "is the speed limit stored here?"]
+    assert any(speaks(prompt, 0) and not speaks(prompt, None) for prompt in weak)
 
 
 def test_muting(catalog):

@@ -6,7 +6,7 @@ import os
 from helpers import commit_all, decide, install_plugin, skill, small_catalog, toolkit, write
 
 from agent_toolkit.cache.refresh import refresh
-from agent_toolkit.catalog.locate import origin_for_agents
+from agent_toolkit.catalog.locate import origin_for_agents, origin_for_reading
 from agent_toolkit.library.personal import survey_personal
 from agent_toolkit.system.user import data_folder
 
@@ -44,7 +44,8 @@ def test_the_default_catalog_and_the_projects_skills_join_in(home, root, tmp_pat
     write(home / ".config/agent-toolkit/settings.json", {"catalog": str(small_catalog(root))})
     skill(".claude/skills/kiln")
     os.symlink(skill(tmp_path / "secret").parent, ".claude/skills/secret")
-    assert listed().keys() == {"dockerize", "tune-sql", "release-notes", "kiln"}
+    entries = refresh(origin_for_reading()).entries
+    assert {entry.id for entry in entries} == {"dockerize", "tune-sql", "release-notes", "kiln"}
     assert os.path.isfile(decide("postgres")["choice"]["path"])
 
 

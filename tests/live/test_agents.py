@@ -113,7 +113,15 @@ def test_the_server_answers_where_the_hook_gives_paths(home, root, agent):
         "claude": ToolCall("mcp__agent-toolkit__read_skill", {"id": "rotate-logs"}),
         "codex": ToolCall("read_skill", {"id": "rotate-logs"}, "mcp__agent_toolkit"),
     }
-    assert BODY in converse(agent, home, calling(calls[agent]), "hello")
+    follow = calling(calls[agent])
+    pauses = calling(*[ToolCall("exec_command", {"cmd": "sleep 1"})] * 20)
+
+    def model(request):
+        if agent == "codex" and "read_skill" not in request.tools:
+            return pauses(request)  # It does not hold its first request back for a server.
+        return follow(request)
+
+    assert BODY in converse(agent, home, model, "hello")
 
 
 def test_opencode_loads_a_skill_through_the_server(home, root):

@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ from agent_toolkit.router import Router
 from agent_toolkit.system import toml_edit
 from agent_toolkit.system.user import settings_file
 from agent_toolkit.text.display import tilde
+
+_SETTLING_SECONDS = 0.02  # The cache distrusts a file that has only just been written.
 
 
 class Snippet(NamedTuple):
@@ -123,6 +126,7 @@ def _for_each(hosts: list[Host], change: Callable[[Host], Outcome]) -> dict[Host
 
 def _fill_cache(hosts: list[Host]) -> None:
     """Otherwise the first prompt would pass in silence while the hook does this."""
+    time.sleep(_SETTLING_SECONDS)
     try:
         Router(origin_for_agents(), progress).snapshot()
     except ToolkitError as error:
