@@ -20,7 +20,7 @@ def blob_id(data: bytes) -> str:
 
 def read_limited(path: str, most: int = MAX_FILE_BYTES) -> bytes:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             _refuse_past(os.fstat(file.fileno()).st_size, most)
             return file.read()
     except OSError as error:
