@@ -10,7 +10,7 @@ from agent_toolkit.deciding.options import TRIGGERS, Options
 from agent_toolkit.deciding.rules import MULTI_DOMAIN
 from agent_toolkit.records import SKILL
 from agent_toolkit.reports.evaluation import calibration, evaluate, percent, tally
-from agent_toolkit.scoring.embedding import Embedder
+from agent_toolkit.scoring.semantic.embedder import Embedder
 from agent_toolkit.system.user import UserSettings
 
 MODEL = UserSettings().embedding_model

@@ -29,7 +29,7 @@ from agent_toolkit.deciding.options import Options
 from agent_toolkit.integrations.typed_text import typed_text
 from agent_toolkit.records import SKILL
 from agent_toolkit.scoring import confidence, constants, features
-from agent_toolkit.scoring.embedding import Embedder
+from agent_toolkit.scoring.semantic.embedder import Embedder
 from agent_toolkit.system.parallel import map_in_order
 from agent_toolkit.system.user import UserSettings
 from agent_toolkit.text.replies import is_bare_reply

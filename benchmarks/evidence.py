@@ -10,7 +10,7 @@ from agent_toolkit.scoring.candidate import Scope
 from agent_toolkit.scoring.confidence import FINALISTS, finalists_of
 from agent_toolkit.scoring.features import TaskView, features_of, probed_vectors
 from agent_toolkit.scoring.full import FullScorer
-from agent_toolkit.scoring.semantic import Embeddings
+from agent_toolkit.scoring.semantic.embeddings import Embeddings
 from agent_toolkit.scoring.task import Task
 from agent_toolkit.system.parallel import map_in_order
 from agent_toolkit.system.progress import no_progress

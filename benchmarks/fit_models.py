@@ -32,7 +32,7 @@ class Fit:
         self._is_right = evidence.is_fitting[rows, self.first]
         self.fit, self.fit_odds = self._fit_judge(self._weights_for_a_caller(), trees=70, units=12)
         self.unasked, self.unasked_odds = self._fit_judge(
-            self._weights_unasked(), trees=150, units=24
+            self._weights_unasked(), trees=200, units=24
         )
 
     def confidence(self, bar):
@@ -82,6 +82,8 @@ class Fit:
         evidence = self._evidence
         weight = self._weight * np.where(evidence.is_expected.any(axis=1), 1, 0.3)
         rows = self._used & evidence.is_fitting.any(axis=1)
+        # To lose a task to a skill with examples is worse than not to gain one by them.
+        weight = weight * (1 + 2 * (features["handicap"] * evidence.is_expected).max(axis=1))
         base = np.where(evidence.is_present, SHARPNESS * features["score"], -50)
         own_base, own_fitting, own_weight = (
             base[rows],
@@ -104,13 +106,13 @@ class Fit:
         kind, is_right = self._kind, self._is_right
         cases = [is_right & np.isin(kind, (TASK, CALL)), is_right]
         cases += [kind == each for each in (CHAT, FOREIGN, REPLY, OTHER)]
-        return self._weight * np.select(cases, [1, 0, 2, 1, 0.25, 0.1], 0)
+        return self._weight * np.select(cases, [1, 0, 3, 1.7, 0.25, 0.1], 0)
 
     def _weights_unasked(self):
         """Real traffic sets the bar. The suites keep specialist skills from being written off."""
         kind, is_right = self._kind, self._is_right
         cases = [(kind == TASK) & is_right, kind == TASK, is_right & (kind != CALL)]
-        weight = self._weight * np.select(cases, [1, 0.35, 0.7], 1)
+        weight = self._weight * np.select(cases, [1, 0.17, 1.2], 1)
         return weight * np.select(
             [self._suite == "toole", self._suite == "examples"], [0.3, 0.6], 1
         )

@@ -4,6 +4,7 @@ import compileall
 import json
 import os
 import random
+import shlex
 import shutil
 import subprocess
 import sys
@@ -109,13 +110,38 @@ class Bench:
         }
         return interleaved(jobs, self.rounds)
 
+    def wire(self):
+        """Make the catalog the default one of a new user, and return the hook's command."""
+        home = self.store.with_name(f"home-{self.folder.name}")
+        shutil.rmtree(home, ignore_errors=True)
+        (home / ".claude").mkdir(parents=True)
+        os.environ.update(HOME=str(home), XDG_CONFIG_HOME=str(home / ".config"))
+        os.environ["XDG_DATA_HOME"] = str(home / "data")
+        os.chdir(home)
+        timed(self.command("setup", "claude", "--write"))
+        settings = json.loads((home / ".claude/settings.json").read_bytes())
+        for warming in (self.command("route", self.tasks[-1]), [*TOOLKIT, "route", self.tasks[-1]]):
+            timed(warming)
+        # The peer is started with no shell either.
+        return shlex.split(settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"])[:-2]
+
+    def hook_time(self, prompt):
+        event = {"prompt": prompt, "session_id": os.urandom(8).hex(), "cwd": os.getcwd()}
+        return timed(self.hook, json.dumps(event))
+
     def query_times(self, task_of, suffix):
         jobs = {
             "peer": lambda n: timed([*PEER, "query", self.store, "-"], task_of(n)),
             "`route`, piped": lambda n: timed(self.command("route", "-"), task_of(n)),
-            "`hook`": lambda n: timed(self.command("hook"), json.dumps({"prompt": task_of(n)})),
-            "`route`, terminal": lambda n: timed(self.command("route", "-"), task_of(n), True),
+            "`hook`, as `setup` wires it": lambda n: self.hook_time(task_of(n)),
         }
+        if not suffix:
+            options = "route", "-", "--explain", "--top", "3"
+            jobs |= {
+                "`hook`, a bare “yes”": lambda _: self.hook_time("yes"),
+                "`route` with options": lambda n: timed(self.command(*options), task_of(n)),
+                "`route`, terminal": lambda n: timed(self.command("route", "-"), task_of(n), True),
+            }
         times = interleaved(jobs, QUERY_ROUNDS)
         warm = [task_of(number) for number in range(QUERY_ROUNDS)]
         times["`route` over MCP, warm"] = mcp_milliseconds(self.command("serve"), warm)
@@ -135,15 +161,28 @@ class Bench:
             times = (timed(self.command("route", "--batch", source), stdin) for _ in range(3))
             return len(self.tasks) * 1000 / median(times)
 
+        def usual(*arguments):
+            return median(timed(self.command(*arguments)) for _ in range(5))
+
+        name = str(self.edited.relative_to(self.folder))
         figures = {
             "`--batch` from a file, tasks a second": rate(file),
             "`--batch` from a pipe, tasks a second": rate("-", batch),
-            "`list`, ms": timed(self.command("list")),
-            "`show`, ms": timed(self.command("show", str(self.edited.relative_to(self.folder)))),
+            "`route --semantic`, ms": usual("route", self.tasks[0], "--semantic"),
+            "`list`, ms": usual("list"),
+            "`show`, ms": usual("show", name),
             "`lint`, ms": timed(self.command("lint")),
+            "`lint` again, ms": timed(self.command("lint")),
+            "`teach`, ms": timed(self.command("teach", self.tasks[0], name)),
+            "`setup --write`, ms": timed([*TOOLKIT, "setup", "--write"]),
+            "`status`, ms": timed([*TOOLKIT, "status"]),
             "`route`, peak MB": self.megabytes("route", self.tasks[0]),
-            "`lint`, peak MB": self.megabytes("lint"),
         }
+        self.git(
+            "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "All"
+        )
+        figures["`add` of a git repository, ms"] = timed([*TOOLKIT, "add", self.folder.as_uri()])
+        figures["`update`, nothing new, ms"] = timed([*TOOLKIT, "update"])
         self.go_cold()
         return figures | {"cold `build-index`, peak MB": self.megabytes("build-index")}
 
@@ -157,6 +196,7 @@ def beside_peer(times, peer_label):
 def main():
     parser = suites.parser(__doc__)
     parser.add_argument("--size", action="append", choices=SIZES, help="only this catalog")
+    parser.add_argument("--quick", action="store_true", help="only the times beside the peer")
     arguments = parser.parse_args()
     compileall.compile_dir(Path(agent_toolkit.__file__).parent, quiet=1)  # As an installer does.
     sizes = arguments.size or SIZES
@@ -164,12 +204,15 @@ def main():
     with suites.opened(arguments.data, arguments.scratch) as data:
         for size in sizes:
             bench = Bench(data, size)
+            builds = beside_peer(bench.index_times(), "peer, index")
+            bench.hook = bench.wire()
             timings.append(
-                beside_peer(bench.index_times(), "peer, index")
+                builds
                 | beside_peer(bench.query_times(bench.tasks.__getitem__, ""), "peer, query")
                 | beside_peer(bench.query_times(pasted_log, ", 100 KB log"), "peer, 100 KB log")
             )
-            others.append({name: f"{value:,.0f}" for name, value in bench.other_figures().items()})
+            figures = {} if arguments.quick else bench.other_figures()
+            others.append({name: f"{value:,.0f}" for name, value in figures.items()})
     for title, columns in (("Median time, and times faster", timings), ("Other figures", others)):
         print_table([title, *sizes], [[name, *(c[name] for c in columns)] for name in columns[0]])
     print(f"A choice among three declared skills takes {declared_microseconds():.1f} µs.")

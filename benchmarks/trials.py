@@ -20,7 +20,7 @@ SUITE_WEIGHT = {"original": 4, "authors": 1, "toole": 1}
 SPECIALISTS = {"original": "library/cyber-", "authors": "library/nvidia-skills/"}
 # Embedding a catalog is slow, so --semantic is tried on these only.
 SEMANTIC = {f"{name}{form}" for name in (*SUITES, "conversations") for form in ("", "-examples-1")}
-SEMANTIC |= {"toole-examples-0.5", "original-spare", *(f"small-{n}" for n in range(48))}
+SEMANTIC |= {"toole-examples-0.5", "original-spare-1", *(f"small-{n}" for n in range(48))}
 SEMANTIC |= {f"fitted-{number}" for number in range(16)}
 
 
@@ -67,9 +67,9 @@ def examples_as_tasks(data, name, count, rng):
     return rng.sample(trials, count)
 
 
-def spare_examples(data, name, count, rng):
+def spare_examples(data, name, count, rng, share=1):
     """One example of a skill, put to a catalog that has its others."""
-    catalog = data.subset(f"{name}-spare", {name: None}, 1, spare=True)
+    catalog = data.subset(f"{name}-spare-{share}", {name: None}, share, spare=True)
     trials = []
     for row in data.rows(f"{name}/examples.jsonl"):
         trial = Trial(catalog, suites.spare_example(row), TASK, "examples", _fold(row["path"]))
@@ -90,11 +90,18 @@ def whole_suites(data, rng):
         trials += _some(labelled(data, name, data.with_examples(name, 0.5)), 0.7, rng)
         trials += [_terse(data, trial, rng) for trial in _some(plain, 0.3, rng)]
         trials += examples_as_tasks(data, name, 300 if name == "toole" else 900, rng)
-        trials += spare_examples(data, name, 900, rng)
+        trials += spare_examples(data, name, 900, rng) + spare_examples(data, name, 900, rng, 0.5)
         trials += small_talk(data, data.catalog(name), 1) + small_talk(
             data, data.with_examples(name), 1
         )
     trials += examples_as_tasks(data, "conversations", 700, rng)
+    # ToolE's tasks are about shopping, travel and the like, and `original` is not.
+    for trial in _some(labelled(data, "toole", None), 0.3, rng):
+        trials.append(
+            Trial(
+                data.catalog("original"), trial.task, FOREIGN, "elsewhere", trial.fold, weight=0.3
+            )
+        )
     off_topic = [c for c in data.cases("original/tasks.jsonl") if not c.expected]
     for case in filter(data.is_for_tuning, off_topic):
         for catalog in (data.catalog("original"), data.with_examples("original")):
@@ -144,7 +151,7 @@ def conversations(data, rng):
     for catalog in [*map(data.catalog, SUITES), data.with_examples("original"), crowded]:
         needless = [t for t in turns(data, data.catalog(name)) if not t.expected + t.acceptable]
         for trial in _some(needless, 0.5, rng):
-            weight = 2 if trial.kind == REPLY else 0.5
+            weight = 1.7 if trial.kind == REPLY else 0.3
             trials.append(trial._replace(catalog=catalog, suite="elsewhere", weight=weight))
     return trials
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import wordfreq
 
-from agent_toolkit.scoring.embedding import Embedder
+from agent_toolkit.scoring.semantic.embedder import Embedder
 from agent_toolkit.text import english
 from agent_toolkit.text.words import terms
 

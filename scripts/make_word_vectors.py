@@ -19,7 +19,7 @@ import wordfreq
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
-from agent_toolkit.scoring.embedding import Embedder
+from agent_toolkit.scoring.semantic.embedder import Embedder
 from agent_toolkit.text import vectors
 from agent_toolkit.text.english import commonness
 from agent_toolkit.text.words import stem, terms, words

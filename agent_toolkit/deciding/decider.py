@@ -44,7 +44,7 @@ class Decider:
             return TriggerScorer(self.snapshot, self._scope)
         embeddings = None
         if options.embedding_model:
-            from agent_toolkit.scoring.semantic import Embeddings
+            from agent_toolkit.scoring.semantic.embeddings import Embeddings
 
             embeddings = Embeddings(self.snapshot, options.embedding_model, progress)
         return FullScorer(self.snapshot, self._scope, embeddings, options.unasked)

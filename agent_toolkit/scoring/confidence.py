@@ -18,12 +18,16 @@ from agent_toolkit.text.vectors import Vector
 FINALISTS = 9
 SHARPNESS = 6  # The log-odds that one unit of score is worth.
 _BY_NAME = 3
+_HOPELESS = 0.7  # In units of score behind the best. No reading makes up for more.
 _SUREST, _LEAST_SURE_CHOICE = 0.99, 0.49
 _LEAST_KEPT = 0.05  # Of its score, however badly a candidate reads.
 
 
 def finalists_of(ranked: list[Candidate]) -> list[Candidate]:
     """The best by score, and those whose names hold most of the task, which a short body hides."""
+    if ranked:
+        least = ranked[0].score - _HOPELESS * ranked[0].weighing.query.unit
+        ranked = [each for each in ranked if each.score >= least]
     by_score = FINALISTS - _BY_NAME
     others = sorted(ranked[by_score:], key=lambda each: -each.weighing.name_points())
     return ranked[:by_score] + others[:_BY_NAME]

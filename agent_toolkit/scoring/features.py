@@ -25,13 +25,17 @@ _POINTERS = frozenset("above again also instead it now still that them these thi
 _QUESTIONS = frozenset("are did do does is was were what what's when where which who why".split())
 _INCIDENTAL = 0.3  # What a word of a path or a pasted line adds to all that a task says.
 _OPENING_TERMS, _MOST_CLAUSES = 2, 16
+_FIRST_WORDS, _MOST_SPANS, _SHORTEST_CODE = 12, 60, 6
+_NOWHERE = 50  # The position of a name that the task does not hold.
+# These keep a ratio or a logarithm finite where there are no words or no points.
+_SOME_RARITY, _SOME_POINTS = 0.5, 0.2
 _COMPARED = ("closeness", "similarity", "example_points", "example_closeness")
 
 
 class Clause:
     def __init__(self, text: str, rarities: dict[str, float]) -> None:
         self.terms = [term for term in dict.fromkeys(terms(text)) if term in rarities]
-        self.total = sum([rarities[term] for term in self.terms]) + 0.5
+        self.total = sum([rarities[term] for term in self.terms]) + _SOME_RARITY
         self.is_request = is_request(text)
 
     @cached_property
@@ -52,15 +56,13 @@ class TaskView:
             self.rarities[text] = rarity_of(term.facts.commonness)
             if term.facts.setting not in (PROSE, ERROR, CODE, FILE_TYPE):
                 self.rarities[text] *= _INCIDENTAL
-        self.total = sum(self.rarities.values()) + 0.5
+        self.total = sum(self.rarities.values()) + _SOME_RARITY
         steps = query.task.steps
         if len(steps) > _MOST_CLAUSES:
             steps = [*steps[: _MOST_CLAUSES // 2], *steps[-_MOST_CLAUSES // 2 :]]
         self.clauses = [Clause(step, self.rarities) for step in steps]
         self.openers: set[str] = set()
-        self.orders: set[str] = (
-            set()
-        )  # The verbs and objects of the clauses that ask for something.
+        self.orders: set[str] = set()  # The verbs and objects of the clauses that ask.
         for clause in self.clauses:
             self.openers.update(clause.terms[:1])
             if clause.is_request:
@@ -74,9 +76,9 @@ class TaskView:
         held = {}
         for source, (_, term, impact) in weighing.hits.items():
             if impact > 0 and source in self.rarities and term.text in document.summary:
-                held[source] = (
-                    self.rarities[source] * term.likeness**2 * (1 + (term.text in document.name))
-                )
+                held[source] = self.rarities[source] * term.likeness**2
+                if term.text in document.name:
+                    held[source] *= 2
         best, most = _NO_CLAUSE, 0.0
         for clause in self.clauses:
             share = sum([held[text] for text in clause.terms if text in held]) / (clause.total + 1)
@@ -101,7 +103,7 @@ class TaskView:
             "unknown_words": unknown / self.total,
             "addresses_assistant": not is_polite and not _ADDRESS.isdisjoint(plain),
             "answers_assistant": plain[0] in _ANSWERS,
-            "points_back": len(_POINTERS.intersection(plain[:12])),
+            "points_back": len(_POINTERS.intersection(plain[:_FIRST_WORDS])),
             "is_question": plain[0] in _QUESTIONS or haystack.text.endswith("?"),
             "lines": log(query.task.typed.count("\n") + 1),
             "has_order": bool(self.orders),
@@ -119,17 +121,13 @@ def features_of(finalists: list[Candidate]) -> list[Features]:
         row = {
             "score": candidate.score / unit,
             "score_of_best": candidate.score / best,
-            "word_score": log(max(weighing.word_score, 0) + 0.2),
+            "word_score": log(max(weighing.word_score, 0) + _SOME_POINTS),
             "has_own_trigger": candidate.fits,
         }
-        parts = (
-            _points(weighing),
-            _coverage(weighing, view),
-            _name(weighing, view),
-            _entry(weighing, view),
-        )
-        for part in (*parts, _examples(weighing, view), view.features):
-            row.update(part)
+        row |= _points(weighing)
+        for features_for in (_coverage, _name, _entry, _examples):
+            row |= features_for(weighing, view)
+        row |= view.features
         rows.append(row)
     for name in _COMPARED:
         most = max([row[name] for row in rows])
@@ -179,9 +177,9 @@ def _points(weighing: Weighing) -> Features:
             in_summary += points
         incidental += points * (term.facts.setting != PROSE)
         repaired += points * (term.kind == TYPO)
-    total = max(weighing.word_score, 0) + 0.2
+    total = max(weighing.word_score, 0) + _SOME_POINTS
     return {
-        "pairs": log(pairs + 0.2),
+        "pairs": log(pairs + _SOME_POINTS),
         "summary_pairs": summary_pairs,
         "summary_points": in_summary / weighing.query.unit,
         "share_from_summary": in_summary / total,
@@ -206,7 +204,7 @@ def _coverage(weighing: Weighing, view: TaskView) -> Features:
             if term.text in document.summary:
                 described[source] = rarity
     return {
-        "unexplained": log(view.total - explained + 0.5),
+        "unexplained": log(view.total - explained + _SOME_RARITY),
         "explained": explained / view.total,
         "in_summary": sum(described.values()) / view.total,
         "summary_words": len(described),
@@ -226,14 +224,13 @@ def _name(weighing: Weighing, view: TaskView) -> Features:
             sources[term.text] = source
     rarities = weighing.document.name_rarities
     missing = [rarity for text, rarity in rarities.items() if text not in sources]
+    positions = [view.query.own[source].facts.position for source in sources.values()]
     return {
         "name_covered": 1 - sum(missing) / (sum(rarities.values()) or 1),
         "name_words": len(sources),
         "name_missing": max(missing, default=0),
         "in_name": sum(map(view.rarities.__getitem__, sources.values())) / view.total,
-        "name_position": log(
-            1 + min((view.query.own[s].facts.position for s in sources.values()), default=50)
-        ),
+        "name_position": log(1 + min(positions, default=_NOWHERE)),
         "name_rivals": log(min(map(view.query.rivals, sources), default=view.query.catalog_size)),
         "name_opens": not view.openers.isdisjoint(sources.values()),
         "orders_in_name": len(view.orders.intersection(sources.values())),
@@ -273,8 +270,8 @@ def _examples(weighing: Weighing, view: TaskView) -> Features:
             points += term.weight * count / (count + 1)
             held[term.text] = view.rarities[source]
     best = 0.0
-    for example in document.examples if held else ():
-        shared = [held[text] for text in example if text in held]
+    for example in document.examples:
+        shared = [rarity for text, rarity in held.items() if text in example]
         best = max(best, sum(shared) / view.total * len(shared) / len(example))
     return {
         "has_examples": bool(document.in_examples),
@@ -289,9 +286,9 @@ def _literals(query: Query) -> set[str]:
     """Names of files and pieces of code, as they are spelled."""
     found = set()
     spans = query.task.request.spans
-    for at, (text, setting) in enumerate(spans[:60]):
+    for at, (text, setting) in enumerate(spans[:_MOST_SPANS]):
         if setting == FILE_NAME:
             found.add((text + spans[at + 1].text).lower())
-        elif setting == CODE and len(text) > 5:
+        elif setting == CODE and len(text) >= _SHORTEST_CODE:
             found.add(text.strip("`.,:;()").lower())
     return found - {""}

@@ -21,7 +21,7 @@ from agent_toolkit.scoring.ranker import POOL, clauses_for, request_clauses, wei
 from agent_toolkit.scoring.task import Task
 
 if TYPE_CHECKING:
-    from agent_toolkit.scoring.semantic import Embeddings, Similarities
+    from agent_toolkit.scoring.semantic.embeddings import Embeddings, Similarities
 
 # Too few labelled tasks turn on these to fit them, so they are round numbers.
 _CATEGORY_LIFT = 0.05
@@ -144,12 +144,11 @@ class FullScorer:
     def parts(self, task: Task, ranked: list[Candidate]) -> list[Part]:
         if len({each.entry.category for each in ranked}) < 2:
             return []
-        return find_parts(task, ranked[0], self._leader, self._gate.terms)
+        return find_parts(task, ranked[0], self._rank_part, self.judge, self._gate.terms)
 
-    def _leader(self, request: str) -> Candidate | None:
+    def _rank_part(self, request: str) -> list[Candidate]:
         candidates = weigh_labels(self.weigh(Task(request), _PART_DEPTH), self._engine)
-        judged = self.judge(best_first(each for each in candidates if each.score > 0))
-        return judged[0] if judged else None
+        return best_first(each for each in candidates if each.score > 0)
 
     def _open(self, serial: int) -> Document:
         return Document(self._engine.profile(serial), self._share_with_examples)

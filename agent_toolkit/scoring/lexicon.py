@@ -11,6 +11,7 @@ from agent_toolkit.text.words import stem
 TYPO, PREFIX, RELATED, ABBREVIATION = "typo", "prefix", "related", "abbreviation"
 
 _SHORTEST_HALF = 4
+_AFFIXES = ("auto", "de", "mis", "multi", "pre", "re", "sub", "un")
 _SHORTEST_TYPO, _SHORTEST_WITH_TWO_TYPOS = 4, 7
 
 
@@ -45,6 +46,8 @@ class Lexicon:
             return found
         if corrected := self._corrected(text):
             return [(corrected, TYPO, 1), *found]
+        if roots := self._roots(text):
+            return [*((root, PREFIX, 1) for root in roots), *found]
         longer_or_shorter = self._most_used(
             [
                 each
@@ -53,6 +56,18 @@ class Lexicon:
             ]
         )
         return [(longer_or_shorter, PREFIX, 1), *found] if longer_or_shorter else found
+
+    def _roots(self, text: str) -> list[str]:
+        """What the catalog has for a coined word such as "deflake" or "undelete"."""
+        if commonness(text) > UNLISTED:
+            return []
+        for affix in _AFFIXES:
+            root = text.removeprefix(affix)
+            if root != text and len(root) >= _SHORTEST_HALF:
+                # The stemmer cuts a word's end by its length, so the root's may differ.
+                forms = root, f"{root}e", f"{root}i"
+                return list(filter(self.in_summaries, forms))
+        return []
 
     def _halves(self, word: str) -> tuple[str, ...]:
         """A compound that the catalog knows only in halves ("kubebench"), or else the word."""

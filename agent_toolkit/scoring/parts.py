@@ -1,6 +1,7 @@
 """Rule 5 for the `full` scorer: the separate requests in one task."""
 
 from collections.abc import Callable
+from functools import cache
 
 from agent_toolkit.records import SKILL
 from agent_toolkit.scoring.candidate import Candidate, Part
@@ -16,7 +17,8 @@ _MOST_SHARED_BY_BEST = 0.5  # How well the best skill for the whole task may do 
 def find_parts(
     task: Task,
     best: Candidate,
-    leader_for: Callable[[str], Candidate | None],
+    rank: Callable[[str], list[Candidate]],
+    judge: Callable[[list[Candidate]], list[Candidate]],
     gate_terms: frozenset[str],
 ) -> list[Part]:
     if len(task.text) > _LONGEST_TASK:
@@ -27,18 +29,34 @@ def find_parts(
             requests.append(step)
     if not 2 <= len(requests) <= _MOST_REQUESTS:
         return []
+    rank = cache(rank)
+
+    def fitting(request: str) -> list[Candidate]:
+        return [each for each in judge(rank(request))[:1] if each.fits]
+
+    # Most tasks have one subject, and the scores alone tell that in half the time.
+    if not _parts(task, requests, best, rank, gate_terms):
+        return []
+    return _parts(task, requests, best, fitting, gate_terms)
+
+
+def _parts(
+    task: Task,
+    requests: list[str],
+    best: Candidate,
+    rank: Callable[[str], list[Candidate]],
+    gate_terms: frozenset[str],
+) -> list[Part]:
     leaders: dict[str, Candidate] = {}
     for at, request in enumerate(requests):
         hopeful = [*leaders, *requests[at:]]
         if len(hopeful) < 2 or not _make_up(task, hopeful):
             return []
-        leader = leader_for(request)
-        if not leader or not leader.fits or leader.entry.kind != SKILL:
-            continue
-        is_apart = all(_are_apart(leader, other, best) for other in leaders.values())
-        if is_apart and _is_about(leader, gate_terms):
-            leaders[request] = leader
-    if not _make_up(task, list(leaders)):
+        for leader in rank(request)[:1]:
+            is_apart = all(_are_apart(leader, other, best) for other in leaders.values())
+            if is_apart and leader.entry.kind == SKILL and _is_about(leader, gate_terms):
+                leaders[request] = leader
+    if len(leaders) < 2 or not _make_up(task, list(leaders)):
         return []
     return [Part(request, leader) for request, leader in leaders.items()]
 

@@ -6,7 +6,7 @@ import pytest
 from helpers import assert_one_line_error, chosen, skill, toolkit, write
 
 from agent_toolkit import Catalog
-from agent_toolkit.scoring.embedding import DownloadError, Embedder
+from agent_toolkit.scoring.semantic.embedder import DownloadError, Embedder
 from agent_toolkit.system.user import UserSettings
 
 

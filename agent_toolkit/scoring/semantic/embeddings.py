@@ -12,7 +12,7 @@ from agent_toolkit.cache.profile import split_refusals
 from agent_toolkit.cache.snapshot import Snapshot, folder_for
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.records import Entry
-from agent_toolkit.scoring.embedding import Embedder, Vector
+from agent_toolkit.scoring.semantic.embedder import Embedder, Vector
 from agent_toolkit.system.files import replace_files
 from agent_toolkit.system.progress import Progress
 
