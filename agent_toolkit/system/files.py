@@ -104,14 +104,6 @@ def is_inside(path: str, folder: str) -> bool:
     return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
-def within(root: str, path: str) -> str:
-    """Resolve `path` under `root`, refusing whatever leads outside it."""
-    resolved = os.path.realpath(os.path.join(root, path))
-    if not is_inside(resolved, os.path.realpath(root)):
-        raise ToolkitError(f"{path} leads outside {root}; only files inside it are read")
-    return resolved
-
-
 def upward(folder: str) -> list[str]:
     """An absolute folder and its parents, nearest first."""
     parent = os.path.dirname(folder)
