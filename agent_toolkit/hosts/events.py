@@ -27,6 +27,7 @@ class Event(NamedTuple):
     name: str = ""
     path: str = ""
     time: str = ""  # ISO 8601.
+    row: str = ""  # The id that its row keeps when a forked conversation copies it.
 
 
 def suggestions_in(text: str) -> Iterator[Event]:

@@ -163,7 +163,8 @@ class Host:
                     if (row["id"], event) in seen:
                         continue
                     seen.add((row["id"], event))
-                yield event._replace(time=str(row.get("timestamp") or ""))
+                time, row_id = row.get("timestamp") or "", row.get("uuid") or ""
+                yield event._replace(time=str(time), row=str(row_id))
 
     def may_matter(self, line: bytes) -> bool:
         """A quick test, so that most rows are never parsed."""

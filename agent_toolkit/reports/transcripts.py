@@ -130,13 +130,13 @@ class _Tally:
         self._ids = ids
         # An agent's own commands and subagents look like skills, so a name needs some proof.
         self._real = set(ids.values())
+        self._counted: set[int] = set()  # Hashes, which take less memory than the events.
 
     def add(self, transcript: _Transcript, conversation: Iterable[Event]) -> None:
         history = self.usage.histories[transcript.host.name]
         suggested: set[str] = set()
         loaded_this_turn: set[str] = set()
         has_listing = has_user = False
-        prompts = 0
         for event in conversation:
             if event.kind in (events.PROMPT, events.TYPED):
                 has_user = True
@@ -144,7 +144,7 @@ class _Tally:
                 history.first = min(history.first, moment)
                 history.last = max(history.last, moment)
             if event.kind == events.PROMPT:
-                prompts += 1
+                history.prompts += self._count(event)
                 loaded_this_turn.clear()
                 continue
             skill = self._id_of(event)
@@ -155,22 +155,21 @@ class _Tally:
                 self._real.add(skill)
             elif event.kind == events.SUGGESTED:
                 self._real.add(skill)
-                self.usage.skills[skill].suggested += 1
+                self.usage.skills[skill].suggested += self._count(event)
                 suggested.add(skill)
             elif event.kind == events.TYPED:
-                self._used(skill, event, transcript).typed += 1
+                self._used(skill, event, transcript).typed += self._count(event)
                 loaded_this_turn.add(skill)
             elif event.kind == events.LOADED and skill not in loaded_this_turn:
                 if not has_listing:
                     self._real.add(skill)
                 use = self._used(skill, event, transcript)
                 if skill in suggested:
-                    use.followed += 1
+                    use.followed += self._count(event)
                 else:
-                    use.alone += 1
+                    use.alone += self._count(event)
                 suggested.discard(skill)
                 loaded_this_turn.add(skill)
-        history.prompts += prompts
         if has_user:  # A subagent's transcript has none.
             history.conversations += 1
 
@@ -178,6 +177,14 @@ class _Tally:
         for skill in self.usage.skills.keys() - self._real:
             del self.usage.skills[skill]
         return self.usage
+
+    def _count(self, event: Event) -> int:
+        """One, or none for the copy of an event in a forked conversation."""
+        if event.row:
+            if hash(event) in self._counted:
+                return 0
+            self._counted.add(hash(event))
+        return 1
 
     def _used(self, skill: str, event: Event, transcript: _Transcript) -> SkillUse:
         use = self.usage.skills[skill]

@@ -47,6 +47,15 @@ def test_each_kind_of_use_is_counted_under_the_skills_id(home):
     assert "sew            2            1      2      1" in toolkit("stats").stdout
 
 
+def test_what_a_fork_copied_counts_once(home):
+    rows = [prompt(), suggestion("sew"), call("Skill", skill="knit"), call("Skill", skill="sew")]
+    rows = [row | {"uuid": f"row-{number}"} for number, row in enumerate(rows)]
+    save(home, "fork", *rows)
+    save(home, "parent", *rows[:3])
+    assert counts() == {"sew": [1, 1, 0, 0], "knit": [0, 0, 1, 0]}
+    assert "1 prompt in 2 conversations" in toolkit("stats").stdout
+
+
 def test_the_agents_own_commands_and_subagents_are_no_skills(home):
     listing = {"type": "attachment", "attachment": {"type": "skill_listing", "names": ["deploy"]}}
     typed = [prompt(f"<command-name>/{name}</command-name>") for name in ("clear", "deploy")]
