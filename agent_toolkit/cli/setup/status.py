@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -137,7 +137,10 @@ def _findings_view(agents: list[AgentStatus], findings: list[Finding]) -> Iterat
         if group:
             yield ""
             yield styled(title, "bold")
+        problems: dict[str, list[list[Cell]]] = defaultdict(list)  # By the command that mends them.
         for finding in group:
-            yield Table([[finding.problem]])
-            if finding.command:
-                yield Table([[styled(finding.command, COPYABLE)]], indent=4)
+            problems[finding.command].append([finding.problem])
+        for command, rows in problems.items():
+            yield Table(rows)
+            if command:
+                yield Table([[styled(command, COPYABLE)]], indent=4)

@@ -8,7 +8,7 @@ from agent_toolkit.library.sources import clones_folder, load_sources
 from agent_toolkit.system.files import is_inside
 from agent_toolkit.system.user import home
 
-_MOST_FOLDERS = 4  # With more, a catalog is a folder of skills, and is granted whole.
+_MOST_FOLDERS = 4  # With more skills than this right in a folder, it is granted whole.
 
 
 def library_folders(catalog: str) -> list[str]:
@@ -37,10 +37,16 @@ def parked_folders(skill_files: Iterable[str]) -> list[str]:
 def _folders_with_entries(root: str) -> list[str]:
     """A catalog is often part of a repository, whose other files are none of our business."""
     tops = set()
+    holds_only_skills = True
     for file in survey_working_tree(root).places:
-        top, separator, _ = file.partition("/")
-        tops.add(top if separator else "")
-    holds_home = is_inside(os.path.realpath(home()), root)
-    if not holds_home and (not tops or "" in tops or len(tops) > _MOST_FOLDERS):
+        folders = file.split("/")[:-1]
+        if file.startswith("."):  # Such as .claude, which holds settings too.
+            tops.add("/".join(folders[:2]))
+        else:
+            tops.add("/".join(folders[:1]))
+        if len(folders) != 1:
+            holds_only_skills = False
+    is_whole = "" in tops or (holds_only_skills and len(tops) > _MOST_FOLDERS)
+    if is_whole and not is_inside(os.path.realpath(home()), root):
         return [root]
-    return [os.path.join(root, top) for top in sorted(tops) if top]
+    return [os.path.join(root, *top.split("/")) for top in sorted(tops) if top]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 from collections import defaultdict
 from typing import Any, NamedTuple
 
@@ -36,11 +37,20 @@ class Transaction:
         self.ledger = load_ledger()
         self._ledger_before = list(self.ledger)
         self._files: dict[str, EditableFile] = {}
+        self.needs_no_backup: set[str] = set()  # Files that hold nothing of the user's.
 
     def open(self, path: str) -> EditableFile:
         if path not in self._files:
             self._files[path] = EditableFile(path, read_bytes(path))
         return self._files[path]
+
+    def emptied_files(self) -> set[str]:
+        """Those that had settings, and would now be left with none."""
+        emptied = set()
+        for path, file in self._files.items():
+            if file.is_blank and file.content() != (file.original or b""):
+                emptied.add(path)
+        return emptied
 
     def recorded(self, owner: str, purpose: str) -> list[Change]:
         return [each for each in self.ledger if (each.owner, each.purpose) == (owner, purpose)]
@@ -110,6 +120,8 @@ class Transaction:
                 continue
             if read_bytes(file.path) != file.original:
                 raise ToolkitError(f"{file.path} changed meanwhile; run the command again")
+            if _is_read_only(file.path):  # Replacing it would work, but someone meant to stop that.
+                raise ToolkitError(f"{file.path} is read-only; make it writable")
             saved.append(self._plan_saving(file, content, contents))
         replace_files(contents, new_mode=_PRIVATE)
         for each in saved:
@@ -125,16 +137,21 @@ class Transaction:
         if file.is_blank and not has_backup and not os.path.islink(file.path):
             contents[file.path] = content
             return Saved(file.path, is_deleted=True)  # With no backup, it is a file that we made.
-        is_first_change = _names(self.ledger, file.path) and not _names(
-            self._ledger_before, file.path
-        )
+        before = read_bytes(backup)
+        if file.is_blank and before is not None and b"".join(before.split()) in (b"", b"{}"):
+            content = before  # An empty file keeps no trace of its layout.
         saved = Saved(file.path)
-        is_the_agents = file.path != settings_file()
-        if file.original is not None and is_first_change and is_the_agents and not has_backup:
+        if file.original is not None and not has_backup and self._needs_backup(file.path):
             contents[backup] = file.original
             saved = Saved(file.path, backup)
         contents[os.path.realpath(file.path)] = content  # A dotfile manager's link stays.
         return saved
+
+    def _needs_backup(self, path: str) -> bool:
+        """Only an agent's file does, before our first change to it."""
+        if path == settings_file() or path in self.needs_no_backup:
+            return False
+        return _names(self.ledger, path) and not _names(self._ledger_before, path)
 
     def _tidy(self, saved: Saved) -> None:
         backup = saved.file + BACKUP_SUFFIX
@@ -154,6 +171,10 @@ class Transaction:
             os.path.realpath(ledger_file()): ledger_content(self.ledger),
             os.path.realpath(parked_file()): json.dumps(parked, indent=2).encode() + b"\n",
         }
+
+
+def _is_read_only(path: str) -> bool:
+    return os.path.exists(path) and not os.stat(path).st_mode & stat.S_IWUSR
 
 
 def _by_place(changes: list[Change]) -> dict[_Place, list[Change]]:

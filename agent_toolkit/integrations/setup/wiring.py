@@ -17,10 +17,11 @@ from agent_toolkit.integrations.setup.entries import (
     update_entry,
 )
 from agent_toolkit.integrations.setup.ledger import Change
+from agent_toolkit.integrations.setup.switches import switch_back, switch_on
 from agent_toolkit.integrations.setup.transaction import Saved, Transaction
 from agent_toolkit.library.parked import parked_skills
-from agent_toolkit.system.editable import EditableFile, read_bytes, value_at
-from agent_toolkit.system.jsonc import peek, table
+from agent_toolkit.system.editable import EditableFile, read_bytes
+from agent_toolkit.system.jsonc import peek
 from agent_toolkit.system.program import absolute_command
 from agent_toolkit.system.user import home, settings_file
 from agent_toolkit.text.display import plural, tilde
@@ -43,7 +44,7 @@ def default_catalog() -> str:
     stored = peek(settings_file()).get("catalog")
     if not stored or not isinstance(stored, str):
         return ""
-    return os.path.realpath(home(os.path.expanduser(stored)))
+    return os.path.realpath(home(stored))
 
 
 def plan(host: Host, library: list[str]) -> list[Edit]:
@@ -84,10 +85,14 @@ def has_record(host: Host) -> bool:
 def write(host: Host, library: list[str], catalog: str, old_catalog: str) -> Outcome:
     """Make `catalog`, if any, the default one in place of `old_catalog`, and wire the agent."""
     transaction = Transaction()
+    if not has_record(host):  # Version 0.1 may have made the files.
+        trial = Transaction()
+        _remove_entries(trial, host)
+        transaction.needs_no_backup = trial.emptied_files()
     notes = []
     for edit in _wiring(host, []):
         if edit.purpose == SWITCH:
-            notes += _switch_on(transaction, edit)
+            notes += switch_on(transaction, edit)
         elif edit.purpose in (HOOK, SERVER):
             notes += _write_entry(transaction, host, edit, {catalog, old_catalog})
     granted = grant(transaction, host, library)
@@ -99,6 +104,22 @@ def write(host: Host, library: list[str], catalog: str, old_catalog: str) -> Out
 
 def remove(host: Host) -> Outcome:
     transaction = Transaction()
+    owner = owner_of(host)
+    notes = _remove_entries(transaction, host)
+    parked = transaction.recorded(owner, PARKING)
+    if parked:
+        notes.append(f"Brought back {plural(len(parked), 'parked skill')}.")
+    transaction.undo(parked + transaction.recorded(owner, PERMISSION))
+    is_used_elsewhere = any(change.purpose == SERVER for change in transaction.ledger) or any(
+        is_wired(other) for other in all_hosts() if other is not host
+    )
+    if not is_used_elsewhere:
+        transaction.undo(transaction.recorded(_NO_AGENT, _DEFAULT_CATALOG))
+    return Outcome(transaction.commit(), notes, [])
+
+
+def _remove_entries(transaction: Transaction, host: Host) -> list[str]:
+    """Take out the hook and the server. Returns notes on what stays."""
     owner = owner_of(host)
     notes = []
     edits = _wiring(host, [])
@@ -121,17 +142,8 @@ def remove(host: Host) -> Outcome:
         transaction.forget(transaction.recorded(owner, edit.purpose))
     for edit in edits:
         if edit.purpose == SWITCH and edit.file in emptied:
-            _switch_back(transaction, edit)
-    parked = transaction.recorded(owner, PARKING)
-    if parked:
-        notes.append(f"Brought back {plural(len(parked), 'parked skill')}.")
-    transaction.undo(parked + transaction.recorded(owner, PERMISSION))
-    is_used_elsewhere = any(change.purpose == SERVER for change in transaction.ledger) or any(
-        is_wired(other) for other in all_hosts() if other is not host
-    )
-    if not is_used_elsewhere:
-        transaction.undo(transaction.recorded(_NO_AGENT, _DEFAULT_CATALOG))
-    return Outcome(transaction.commit(), notes, [])
+            switch_back(transaction, edit)
+    return notes
 
 
 def grant(transaction: Transaction, host: Host, library: list[str]) -> list[str]:
@@ -226,29 +238,3 @@ def _catalog_change(catalog: str) -> Change:
 def _adopt_default_catalog(transaction: Transaction) -> None:
     if not transaction.recorded(_NO_AGENT, _DEFAULT_CATALOG):
         transaction.ledger.append(_catalog_change(default_catalog()))
-
-
-def _switch_on(transaction: Transaction, edit: Edit) -> list[str]:
-    file = transaction.open(edit.file)
-    name = edit.keys[-1]
-    if file.table(edit.keys[:-1]).get(name, edit.value) != edit.value:
-        setting = ".".join(edit.keys)
-        return [f"Your `{setting}` in {tilde(edit.file)} stays, and keeps the hook from running."]
-    file.update(edit.keys[:-1], {name: edit.value})
-    return []
-
-
-def _switch_back(transaction: Transaction, edit: Edit) -> None:
-    """The switch stays on for hooks that were added after ours."""
-    file = transaction.open(edit.file)
-    original = transaction.original(edit.file)
-    *parents, name = edit.keys
-    if value_at(file.data, edit.keys) != edit.value:
-        return
-    others_before = dict(table(original, *parents))
-    before = others_before.pop(name, None)
-    others = {key: value for key, value in file.table(parents).items() if key != name}
-    if others == others_before and before is not None:
-        file.update(parents, {name: before})
-    elif others == others_before or not others:
-        file.remove(parents, [name], original)

@@ -20,6 +20,7 @@ from helpers import (
 
 from agent_toolkit.hosts.registry import HOST_NAMES, host_named
 from agent_toolkit.integrations.setup import wiring
+from agent_toolkit.integrations.setup.access import library_folders
 from agent_toolkit.library.sources import Source, save_sources
 from agent_toolkit.system import jsonc
 from agent_toolkit.system.user import settings_file
@@ -115,6 +116,22 @@ def test_only_the_folders_with_skills_are_granted_and_they_are_shown(catalog, ho
         f"Read(/{catalog}/library/**)",
         f"Read(/{catalog}/plugins/**)",
     ]
+
+
+@pytest.mark.parametrize(
+    ("skills", "granted"),
+    [
+        ([], []),
+        ([".claude/skills/sew"], [".claude/skills"]),
+        ([f"{top}/sew" for top in "abcdef"], list("abcdef")),
+        (list("abcdef"), [""]),
+    ],
+)
+def test_a_whole_folder_is_granted_only_if_it_is_one_of_skills(root, skills, granted):
+    write(root / ".claude/settings.local.json", {})
+    for folder in skills:
+        skill(root / folder)
+    assert library_folders(str(root))[1:] == [str(root / folder) for folder in granted]
 
 
 def test_permissions_follow_the_library(catalog, home, tmp_path):
@@ -233,7 +250,7 @@ def test_what_the_release_wrote_is_upgraded(catalog, home):
     assert setup("--write", cwd=home).returncode == 0
     assert {name: read(home / name) for name in RELEASED} == fresh
     setup("--remove")
-    assert not any(read(home / name) for name in RELEASED)
+    assert contents(home) == {}
 
 
 def test_the_default_catalog_goes_with_the_last_agent(catalog, home, tmp_path):
@@ -284,6 +301,21 @@ def test_links_line_ends_and_modes_are_kept_with_one_private_backup(catalog, hom
     setup("gemini", "--remove")
     assert (real.read_bytes(), real.stat().st_mode & 0o777) == (before, 0o640)
     assert (home / ".gemini/settings.json").is_symlink()
+
+
+@pytest.mark.parametrize("text", ["", "\n", "{}", "{ }\n"])
+def test_an_empty_file_comes_back_as_it_was(home, text):
+    file = write(home / ".gemini/settings.json", text)
+    setup("gemini", "--write")
+    setup("gemini", "--remove")
+    assert contents(home) == {file: text.encode()}
+
+
+def test_a_read_only_file_is_left_alone(home):
+    file = write(home / ".claude/settings.json", "{}")
+    file.chmod(0o444)
+    assert_one_line_error(setup("claude", "--write"), "read-only", "nothing was changed")
+    assert contents(home) == {file: b"{}"}
 
 
 @pytest.mark.parametrize("text", [b"{broken", b'{"mcpServers": []}', b"[]", b'{"caf\xe9": 1}'])
