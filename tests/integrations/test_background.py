@@ -1,16 +1,31 @@
 import os
+import sys
 import time
 
 import pytest
-from helpers import skill, write
+from helpers import run, skill, write
 
 from agent_toolkit.cache.snapshot import folder_for
+from agent_toolkit.catalog.locate import origin_for_agents
+from agent_toolkit.integrations import background
+from agent_toolkit.integrations.last_error import last_error
+from agent_toolkit.router import Router
+
+# A route forks, so it runs in a process that has no threads.
+IMPATIENT_ROUTE = """
+import sys
 from agent_toolkit.catalog.locate import origin_for_agents
 from agent_toolkit.deciding.options import Options
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.integrations import background
-from agent_toolkit.integrations.last_error import last_error
-from agent_toolkit.router import Router
+
+background._PATIENCE_SECONDS = 0
+router = background.BackgroundRouter(origin_for_agents(sys.argv[1]))
+try:
+    print(router.route(sys.argv[2], Options()).choice.id)
+except ToolkitError as error:
+    print(error)
+"""
 
 
 @pytest.fixture
@@ -26,9 +41,8 @@ def test_during_a_rebuild_only_unchanged_skills_are_offered(catalog, busy):
     Router(origin).snapshot()
     busy(origin)
     skill(catalog / "library/data/tune-sql", "Slow postgres queries.", triggers=["postgres"])
-    assert background.BackgroundRouter(origin).route("docker", Options()).choice.id == "dockerize"
-    with pytest.raises(ToolkitError, match="being built"):
-        background.BackgroundRouter(origin).route("postgres", Options())
+    assert run(sys.executable, "-c", IMPATIENT_ROUTE, catalog, "docker").stdout == "dockerize\n"
+    assert "being built" in run(sys.executable, "-c", IMPATIENT_ROUTE, catalog, "postgres").stdout
 
 
 def test_a_new_project_has_the_users_skills_while_its_own_are_read(home, root, busy):
