@@ -1,16 +1,26 @@
 """`toolkit list` and `toolkit show`. Their plain forms skip typer, so mind what this imports."""
 
+import os
 import sys
 from typing import NamedTuple
 
+from agent_toolkit.catalog.locate import (
+    CATALOG,
+    PERSONAL,
+    Origin,
+    origin_for_reading,
+    origin_for_reviewing,
+    personal_origin,
+)
 from agent_toolkit.cli.route import say_notice
 from agent_toolkit.cli.views.blocks import COPYABLE, Block, Cell, Table, styled
-from agent_toolkit.cli.views.output import show, show_json
+from agent_toolkit.cli.views.output import progress, show, show_json, warn
 from agent_toolkit.deciding.options import check_scope
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.records import KINDS, SKILL, WORKFLOW, Entry, Json
 from agent_toolkit.router import Router
 from agent_toolkit.scoring.candidate import Scope
+from agent_toolkit.system.files import is_inside
 from agent_toolkit.text.display import defuse, one_line
 
 
@@ -23,6 +33,8 @@ class _Group(NamedTuple):
 def run_list(
     router: Router, scope: Scope, kind: str | None, as_json: bool, source: str | None = None
 ) -> int:
+    if source and router.origin.kind == CATALOG:  # Sources are the user's, wherever they are.
+        router = Router(personal_origin(), progress)
     snapshot = router.snapshot()
     say_notice(router)
     check_scope(scope, snapshot)
@@ -40,6 +52,9 @@ def run_list(
         show(_groups_view(entries))
     else:
         sys.stdout.write("".join(map(_line, entries)))
+    if _is_project(router.origin):
+        sys.stdout.flush()
+        warn("these are the project's skills; for your own: cd ~ && toolkit list")
     return 0
 
 
@@ -59,6 +74,13 @@ def run_show(router: Router, name: str, as_json: bool) -> int:
     else:
         sys.stdout.write(defuse(text))
     return 0
+
+
+def _is_project(origin: Origin) -> bool:
+    """Whether it is listed in place of the user's skills, which `route` would use here."""
+    if origin.kind != CATALOG or not is_inside(os.path.realpath(os.curdir), origin.root):
+        return False
+    return origin_for_reading().kind == PERSONAL and origin_for_reviewing() == origin
 
 
 def _check_source(source: str, entries: list[Entry]) -> None:

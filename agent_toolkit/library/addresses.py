@@ -4,6 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
+from agent_toolkit.catalog.layout import is_skill_file
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.library.sources import Source
 from agent_toolkit.text.display import tilde
@@ -34,6 +35,8 @@ class Address(NamedTuple):
 def parse_address(text: str) -> Address:
     text = text.strip()
     folder = os.path.expanduser(text)
+    if os.path.isfile(folder) and is_skill_file(os.path.basename(folder)):
+        folder = os.path.dirname(os.path.abspath(folder))
     if os.path.isdir(folder):
         folder = os.path.realpath(folder)
         if _is_bare_repository(folder):

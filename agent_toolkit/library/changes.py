@@ -64,9 +64,11 @@ def update_source(name: str, report: clones.Report, force: bool) -> Change:
         return Change(source, source, compare({}, {}))
 
 
-def remove_source(name: str) -> Source:
+def remove_source(name: str, force: bool) -> Source:
     with _sources() as sources:
         source = find_source(sources, name)
+        if source.url and not force:
+            _refuse_to_discard(source, _users_files(source), "remove")
         sources.remove(source)
         save_sources(sources)
         if source.url and os.path.lexists(source.folder):
@@ -177,7 +179,7 @@ def _fetch(
     # A skill at a repository's top takes its id from the folder, so the draft has the same name.
     draft = os.path.join(tempfile.mkdtemp(dir=_scratch_folder()), wanted.name)
     if previous and os.path.isdir(previous.folder) and not force:
-        _check_not_edited(previous)
+        _refuse_to_discard(previous, clones.edited_files(previous.folder), "update")
         clones.start_from(previous.folder, draft)
     else:
         clones.start_empty(draft)
@@ -204,9 +206,19 @@ def _save(sources: list[Source], source: Source) -> None:
     save_sources(list(by_name.values()))
 
 
-def _check_not_edited(source: Source) -> None:
-    if edited := clones.edited_files(source.folder):
+def _users_files(source: Source) -> list[str]:
+    """What the user wrote in a clone. One that is gone or damaged cannot tell."""
+    if not os.path.isdir(source.folder):
+        return []
+    try:
+        return clones.edited_files(source.folder) + clones.new_skill_files(source.folder)
+    except ToolkitError:
+        return []
+
+
+def _refuse_to_discard(source: Source, edited: list[str], command: str) -> None:
+    if edited:
         raise ToolkitError(
             f"{tilde(os.path.join(source.folder, edited[0]))} was edited; "
-            f"to discard all edits to the clone, run `toolkit update {source.name} --force`"
+            f"to discard all edits to the clone, run `toolkit {command} {source.name} --force`"
         )

@@ -68,8 +68,14 @@ def is_newest(source: Source) -> bool:
 
 
 def edited_files(folder: str) -> list[str]:
-    flags = "--name-only", "-z", "--diff-filter=M", "--no-ext-diff"
-    return _git(folder, "diff", *flags, "HEAD", "--").split("\0")[:-1]
+    """Compared with what was fetched, so that edits which were committed count too."""
+    flags = "--name-only", "-z", "--diff-filter=AM", "--no-renames", "--no-ext-diff"
+    return _git(folder, "diff", *flags, _FETCHED, "--").split("\0")[:-1]
+
+
+def new_skill_files(folder: str) -> list[str]:
+    """Other new files are mostly what a skill's scripts left behind."""
+    return _git(folder, "ls-files", "--others", "-z", "--", "*SKILL.md").split("\0")[:-1]
 
 
 def object_ids(folder: str) -> dict[str, str]:

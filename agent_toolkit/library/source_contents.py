@@ -1,5 +1,6 @@
 """What a source holds, and how two versions of it differ."""
 
+import os
 import posixpath
 from collections import Counter
 from typing import NamedTuple
@@ -8,8 +9,10 @@ from agent_toolkit.catalog.layout import is_skill_file
 from agent_toolkit.catalog.survey import survey_working_tree
 from agent_toolkit.errors import ToolkitError
 from agent_toolkit.library import clones
-from agent_toolkit.library.addresses import place_of
+from agent_toolkit.library.addresses import place_of, shown
 from agent_toolkit.library.sources import Source
+from agent_toolkit.system.jsonc import peek, strings, table
+from agent_toolkit.text.display import one_line, plural, shorten
 
 _MOST_IDS_NAMED = 5
 
@@ -33,7 +36,8 @@ def contents_of(source: Source) -> Contents:
     """Raises if the source has nothing to offer, or one of its patterns matches nothing."""
     everything = _everything(source)
     if not everything:
-        raise ToolkitError(f"{place_of(source)} holds no skills: it has no SKILL.md to read")
+        cause = plugins_elsewhere(source) or "has no SKILL.md to read"
+        raise ToolkitError(f"{place_of(source)} holds no skills: it {cause}")
     for pattern in source.only:
         if not _narrowed(everything, source._replace(only=(pattern,))):
             ids = sorted({item.id for item in everything.values()})[:_MOST_IDS_NAMED]
@@ -42,6 +46,21 @@ def contents_of(source: Source) -> Contents:
                 f"whose ids are such as {', '.join(ids)}"
             )
     return _narrowed(everything, source)
+
+
+def plugins_elsewhere(source: Source) -> str:
+    """Says which plugins a marketplace only points to, if any. Those are never fetched."""
+    plugins = peek(os.path.join(source.folder, ".claude-plugin", "marketplace.json")).get("plugins")
+    if not isinstance(plugins, list):
+        return ""
+    places = []
+    for plugin in plugins:
+        origin = table(plugin, "source")
+        places += strings(origin.get("repo") or origin.get("url"))
+    if not places:
+        return ""
+    example = shorten(one_line(shown(places[0])), 100)
+    return f"only points to {plural(len(places), 'plugin')}, such as {example}; add those yourself"
 
 
 def former_contents(source: Source | None) -> Contents:

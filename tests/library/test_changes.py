@@ -294,3 +294,46 @@ def test_a_damaged_list_is_named_and_kept(upstream, text):
     write(sources_file(), text)
     assert_one_line_error(toolkit("add", upstream), "sources.json")
     assert Path(sources_file()).read_text() == text
+
+
+@pytest.mark.parametrize("folder", ["tune-sql", "my-own"])
+def test_remove_keeps_what_the_user_wrote_in_a_clone_unless_forced(upstream, folder):
+    add(upstream.as_uri())
+    file = skill(clone() / "skills" / folder, "Mine.")
+    assert_one_line_error(toolkit("remove", "kit"), folder, "toolkit remove kit --force")
+    assert "Mine." in file.read_text()
+    assert toolkit("remove", "kit", "--force").returncode == 0
+    assert not clone().exists()
+
+
+def test_an_edit_that_was_committed_in_the_clone_is_kept_too(upstream):
+    add(upstream.as_uri())
+    file = skill(clone() / "skills/my-own")
+    commit_all(clone())
+    commit_all(upstream)
+    assert "--force" in toolkit("update").stderr
+    assert file.exists()
+
+
+def test_plugins_that_a_marketplace_only_points_to_are_named(root):
+    plugins = [{"name": "far", "source": {"source": "github", "repo": "acme/far"}}]
+    plugins.append({"name": "near", "source": "./near"})
+    write(root / ".claude-plugin/marketplace.json", {"name": "market", "plugins": plugins})
+    assert_one_line_error(toolkit("add", root), "holds no skills", "acme/far")
+    skill(root / "near/skills/sew")
+    assert "points to 1 plugin, such as acme/far" in add(root).stderr
+
+
+def test_a_skills_file_stands_for_its_folder(root):
+    assert "Added sew: 1 skill" in add(skill(root / "sew")).stdout
+
+
+def test_in_a_project_list_says_where_the_users_skills_are(upstream, root, home):
+    add(upstream)
+    skill(root / ".claude/skills/deploy")
+    result = toolkit("list", cwd=root)
+    assert [line.split()[0] for line in result.stdout.splitlines()] == ["deploy"]
+    assert "cd ~ && toolkit list" in result.stderr
+    assert "tune-sql" in toolkit("list", cwd=home).stdout
+    assert "tune-sql" in toolkit("list", "--source", "kit", cwd=root).stdout
+    assert toolkit("list", cwd=upstream).stderr == ""

@@ -58,9 +58,10 @@ def remove(
     name: Annotated[
         str, typer.Argument(metavar="NAME", help="A source.", autocompletion=_complete_name)
     ],
+    force: Annotated[bool, option("Delete its clone even if you edited it.", "--force")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Take a source out of your library."""
     from agent_toolkit.cli.library.sources import run_remove
 
-    raise typer.Exit(run_remove(name, as_json))
+    raise typer.Exit(run_remove(name, force, as_json))

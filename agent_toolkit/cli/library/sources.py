@@ -23,6 +23,7 @@ from agent_toolkit.library.changes import (
     update_source,
 )
 from agent_toolkit.library.clones import Report
+from agent_toolkit.library.source_contents import plugins_elsewhere
 from agent_toolkit.library.sources import Source, load_sources
 from agent_toolkit.records import ERROR, KINDS, Json
 from agent_toolkit.text.display import one_line, plural, tilde
@@ -39,6 +40,8 @@ def run_add(text: str, name: str, ref: str, only: tuple[str, ...], as_json: bool
     granted = refresh_permissions()
     snapshot = _reindex()
     _warn_of_left_out(change, snapshot)
+    if note := plugins_elsewhere(source):
+        warn(f"{source.name} {note}")
     if as_json:
         show_json(_change_record(change))
     elif not change.previous:
@@ -79,8 +82,8 @@ def run_update(name: str | None, force: bool, as_json: bool) -> int:
     return 0
 
 
-def run_remove(name: str, as_json: bool) -> int:
-    source = remove_source(name)
+def run_remove(name: str, force: bool, as_json: bool) -> int:
+    source = remove_source(name, force)
     granted = refresh_permissions()
     _reindex()
     if as_json:
