@@ -48,7 +48,7 @@ def add_source(
             wanted = wanted._replace(commit=previous.commit)
         if wanted.url and not wanted.commit:
             return _fetch(sources, wanted, previous, report, force=False)
-        difference = compare(former_contents(previous), contents_of(wanted))
+        difference = compare(former_contents(previous), contents_of(wanted, previous))
         _save(sources, wanted)
         return Change(wanted, previous, difference)
 
@@ -179,13 +179,14 @@ def _fetch(
     # A skill at a repository's top takes its id from the folder, so the draft has the same name.
     draft = os.path.join(tempfile.mkdtemp(dir=_scratch_folder()), wanted.name)
     if previous and os.path.isdir(previous.folder) and not force:
-        _refuse_to_discard(previous, clones.edited_files(previous.folder), "update")
+        _check_not_edited(previous)
         clones.start_from(previous.folder, draft)
     else:
         clones.start_empty(draft)
     wanted = wanted._replace(commit=clones.fetch(wanted._replace(folder=draft), report))
     removed_links = clones.remove_outward_links(draft)
-    difference = compare(former_contents(previous), contents_of(wanted._replace(folder=draft)))
+    contents = contents_of(wanted._replace(folder=draft), previous)
+    difference = compare(former_contents(previous), contents)
 
     os.makedirs(clones_folder(), exist_ok=True)
     if os.path.lexists(wanted.folder):
@@ -204,6 +205,15 @@ def _save(sources: list[Source], source: Source) -> None:
     by_name = {each.name: each for each in sources}
     by_name[source.name] = source
     save_sources(list(by_name.values()))
+
+
+def _check_not_edited(source: Source) -> None:
+    try:
+        edited = clones.edited_files(source.folder)
+    except ToolkitError:
+        fix = f"to fetch it anew, run `toolkit update {source.name} --force`"
+        raise ToolkitError(f"the clone in {tilde(source.folder)} is damaged; {fix}") from None
+    _refuse_to_discard(source, edited, "update")
 
 
 def _users_files(source: Source) -> list[str]:

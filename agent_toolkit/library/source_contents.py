@@ -32,20 +32,23 @@ class Difference(NamedTuple):
     moved: dict[str, str]  # New paths by old ones. A moved entry counts as changed.
 
 
-def contents_of(source: Source) -> Contents:
-    """Raises if the source has nothing to offer, or one of its patterns matches nothing."""
+def contents_of(source: Source, previous: Source | None) -> Contents:
+    """Raises if the source has nothing to offer, or a new pattern matches nothing."""
     everything = _everything(source)
     if not everything:
         cause = plugins_elsewhere(source) or "has no SKILL.md to read"
         raise ToolkitError(f"{place_of(source)} holds no skills: it {cause}")
+    contents = _narrowed(everything, source)
     for pattern in source.only:
+        if contents and previous and pattern in previous.only:
+            continue  # What it matched may have been removed since, which an update then says.
         if not _narrowed(everything, source._replace(only=(pattern,))):
             ids = sorted({item.id for item in everything.values()})[:_MOST_IDS_NAMED]
             raise ToolkitError(
                 f"--only {pattern} matches nothing in {place_of(source)}, "
                 f"whose ids are such as {', '.join(ids)}"
             )
-    return _narrowed(everything, source)
+    return contents
 
 
 def plugins_elsewhere(source: Source) -> str:

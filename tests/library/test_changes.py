@@ -219,7 +219,7 @@ def test_a_failed_update_keeps_the_clone_and_spares_the_others(upstream, tmp_pat
     other = tmp_path / "other"
     skill(other / "skills/one")
     commit_all(other)
-    add(upstream.as_uri(), "--only", "ops", "--only", "tune-sql")
+    add(upstream.as_uri(), "--only", "ops")
     add(other.as_uri())
     shutil.rmtree(upstream / "skills/ops")
     write(upstream / "skills/tune-sql/SKILL.md", "Changed.")
@@ -337,3 +337,21 @@ def test_in_a_project_list_says_where_the_users_skills_are(upstream, root, home)
     assert "tune-sql" in toolkit("list", cwd=home).stdout
     assert "tune-sql" in toolkit("list", "--source", "kit", cwd=root).stdout
     assert toolkit("list", cwd=upstream).stderr == ""
+
+
+def test_an_update_goes_on_when_one_of_the_chosen_skills_is_gone(upstream):
+    add(upstream.as_uri(), "--only", "tune-sql", "--only", "dockerize")
+    shutil.rmtree(upstream / "skills/ops")
+    commit_all(upstream)
+    [change] = json.loads(toolkit("update", "--json").stdout)
+    assert change["removed"] == ["dockerize"]
+
+
+def test_a_damaged_clone_can_be_fetched_anew_or_removed(upstream):
+    add(upstream.as_uri())
+    commit_all(upstream)
+    shutil.rmtree(clone() / ".git")
+    assert "toolkit update kit --force" in toolkit("update").stderr
+    assert toolkit("update", "--force").returncode == 0
+    shutil.rmtree(clone() / ".git")
+    assert toolkit("remove", "kit").returncode == 0

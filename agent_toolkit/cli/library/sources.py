@@ -143,7 +143,10 @@ def _added_view(change: Change, snapshot: Snapshot) -> Iterator[Block]:
     source = change.source
     kinds = Counter(entry.kind for entry in snapshot.entries if entry.source == source.name)
     counts = ", ".join(plural(kinds[kind], kind) for kind in KINDS if kinds[kind])
-    yield [(f"Added {source.name}: ", "bold green"), (counts or "nothing new", "bold")]
+    yield [
+        (f"Added {source.name}: ", "bold green"),
+        (counts or "only skills that you already have", "bold"),
+    ]
     rows = [_row("from", styled(place_of(source), COPYABLE))]
     if source.commit:
         rows.append(_row("at", f"{source.commit[:_COMMIT_CHARS]} {source.ref}"))
