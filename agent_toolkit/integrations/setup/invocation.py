@@ -15,6 +15,7 @@ _VARIABLE = re.compile(r"\w+=")
 _REDIRECTION = re.compile(r"\d?[<>]")
 _TAILS = ("|| true", "; exit 0")  # What `shell_line` ends with.
 _MODULE_FORMS = (["-P", "-m", "agent_toolkit"], ["-m", "agent_toolkit"])
+_WRAPPERS = ("env", "exec", "nice", "timeout", "uv", "uvx", "pipx", "poetry", "mise")
 _CATALOG_OPTIONS = ("-C", "--catalog")
 _OPTIONS = (*_CATALOG_OPTIONS, "--agent", "--semantic")
 
@@ -84,12 +85,16 @@ def _in_line(line: str) -> Invocation | None:
             commands[-1].append(token)
     commands = [tokens for tokens in commands if tokens]
     for tokens in commands:
-        found = _parse([token[0] for token in tokens], "hook", is_line=True)
+        words = [token[0] for token in tokens]
+        is_wrapped = _name_of(words[0]) in _WRAPPERS and "hook" in words[2:]
+        if is_wrapped:
+            words = words[words.index("hook", 2) - 1 :]
+        found = _parse(words, "hook", is_line=True)
         if not found:
             continue
         before, after = line[: tokens[0].start()], line[tokens[-1].end() :]
         is_alone = tokens is commands[0] and after.strip() in ("", *_TAILS)
-        found = found._replace(before=before, after=after, is_alone=is_alone)
+        found = found._replace(before=before, after=after, is_alone=is_alone and not is_wrapped)
         if _is_ours(found):
             return found
     return None
@@ -101,10 +106,13 @@ def _parse(words: list[str], subcommand: str, is_line: bool = False) -> Invocati
     at = words.index(subcommand, 1)
     found = Invocation(words[:at], subcommand, words[at + 1 :], is_line)
     first, *others = found.unquoted(found.program)
-    name = re.split(r"[/\\]", first)[-1].lower()
-    if others in _MODULE_FORMS or (not others and name in ("toolkit", "toolkit.exe")):
+    if others in _MODULE_FORMS or (not others and _name_of(first) == "toolkit"):
         return found
     return None
+
+
+def _name_of(program: str) -> str:
+    return re.split(r"[/\\]", program)[-1].lower().removesuffix(".exe")
 
 
 def _is_ours(hook: Invocation) -> bool:

@@ -190,8 +190,15 @@ def test_another_program_named_toolkit_is_not_ours(home, tmp_path):
     assert hooks_of(home) == [command]
 
 
-def test_our_hook_inside_a_command_of_the_users_is_neither_doubled_nor_removed(home):
-    command = "scan-secrets && toolkit hook"
+@pytest.mark.parametrize(
+    "command",
+    [
+        "scan-secrets && toolkit hook",
+        "timeout 5 toolkit hook --agent claude",
+        "/usr/bin/uv run --project ~/kit toolkit hook || true",
+    ],
+)
+def test_our_hook_inside_a_command_of_the_users_is_neither_doubled_nor_removed(home, command):
     with_hooks(home, command)
     for flag in ("--write", "--remove"):
         assert "command of your own" in setup("claude", flag).stdout
