@@ -1,5 +1,7 @@
 """The few lines that the hook adds to a prompt."""
 
+import re
+
 from agent_toolkit.deciding.decision import Decision, Match
 from agent_toolkit.hosts.events import SUGGESTION
 from agent_toolkit.hosts.host import Host
@@ -29,7 +31,7 @@ class Advice:
         conversation = self._conversation
         is_known = conversation.knows(*self._names(choice))
         conversation.add_suggestion(choice.id)
-        if is_known or f"${choice.id}" in decision.task:  # So users load a skill in Codex.
+        if is_known or _is_typed(choice.id, decision.task):
             return ""
         lines = [f"{self._headline(decision, choice)} If it fits, {self._how_to_load(choice)}"]
         if choice.description and not decision.parts:
@@ -71,6 +73,12 @@ class Advice:
         if match.kind == SKILL and _mentions_its_folder(file):
             return f"read {file} (in it, {SKILL_FOLDER} is that file's folder)"
         return f"read {file}"
+
+
+def _is_typed(name: str, task: str) -> bool:
+    """Users load a skill in Codex as $name."""
+    mention = f"${name}"
+    return mention in task and bool(re.search(rf"{re.escape(mention)}(?![\w-])", task))
 
 
 def _mentions_its_folder(file: str) -> bool:

@@ -42,7 +42,7 @@ class Tools:
         self._log = log
 
     def route(self, task: str, top: int) -> Json:
-        options = self._options._replace(top=min(top, _MOST_MATCHES), nearest=True)
+        options = self._options._replace(top=min(max(top, 1), _MOST_MATCHES), nearest=True)
         decision = self._agent.route(task, options)
         if self._log:
             record(self._log, decision, self._origin)

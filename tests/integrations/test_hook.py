@@ -320,3 +320,8 @@ def test_a_cd_into_a_clone_does_not_change_the_project(home, root, monkeypatch):
     text = context(POTTERY, cwd=str(clone))
     assert "invoke the skill kiln" in text
     assert "glaze" not in text
+
+
+def test_only_the_skills_whole_name_after_a_dollar_has_loaded_it(catalog):
+    assert not context(f"$dockerize {DOCKER}", "-C", catalog, agent="codex")
+    assert "dockerize" in context(f"{DOCKER} in $dockerized", "-C", catalog, agent="codex")
