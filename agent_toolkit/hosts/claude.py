@@ -54,6 +54,7 @@ class Claude(Host):
     project_places = (".claude/skills", ".claude/commands", ".claude/agents")
     runs_headless = True
     transcript_pattern = "projects/**/*.jsonl"
+    row_markers = claude_events.MARKERS
 
     def fill(self, inventory: Inventory) -> None:
         from agent_toolkit.hosts.claude_plugins import add_plugin
@@ -164,7 +165,9 @@ class Claude(Host):
         return Headless([*arguments, "--system-prompt-file", instructions], {}, {})
 
     def may_matter(self, line: bytes) -> bool:
-        return claude_events.may_matter(line)
+        if b'"api-request' in line[:100] or b'"tool_result"' in line:
+            return False
+        return super().may_matter(line)
 
     def events_in(self, row: Json) -> Iterator[Event]:
         return claude_events.events_in(row)

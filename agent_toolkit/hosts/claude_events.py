@@ -7,7 +7,7 @@ from agent_toolkit.hosts import events
 from agent_toolkit.hosts.events import Event
 from agent_toolkit.records import Json
 
-_MARKERS = (
+MARKERS = (
     b'"user"',
     b'"Skill"',
     b'"subagent_type"',
@@ -16,12 +16,6 @@ _MARKERS = (
     b'"invoked_skills"',
     *events.SKILL_MARKERS,
 )
-
-
-def may_matter(line: bytes) -> bool:
-    if b'"api-request' in line[:100] or b'"tool_result"' in line:
-        return False
-    return any(marker in line for marker in _MARKERS)
 
 
 def events_in(row: Json) -> Iterator[Event]:

@@ -32,7 +32,6 @@ from agent_toolkit.system.user import home
 _CHARACTERS_PER_TOKEN = 4
 _DEFAULT_BUDGET_TOKENS = 5440  # 2% of the default model's context.
 _LARGEST_BUDGET_TOKENS = 10_000
-_MARKERS = (b'"user"', b'"compacted"', *events.SKILL_MARKERS)
 
 _FEATURES_OFF = "hooks plugins apps shell_tool image_generation view_image goals memories"
 _BARE_SETTINGS = (
@@ -60,6 +59,7 @@ class Codex(Host):
     verb = ""
     runs_headless = True
     transcript_pattern = "*sessions/**/rollout-*.jsonl"
+    row_markers = (b'"user"', b'"compacted"', *events.SKILL_MARKERS)
 
     def fill(self, inventory: Inventory) -> None:
         user, *projects = map(inventory.settings, self._settings_files(inventory.projects))
@@ -146,7 +146,7 @@ class Codex(Host):
     def may_matter(self, line: bytes) -> bool:
         if b'_call_output"' in line[:200]:
             return False
-        return any(marker in line for marker in _MARKERS)
+        return super().may_matter(line)
 
     def events_in(self, row: Json) -> Iterator[Event]:
         if row["type"] == "compacted":

@@ -25,12 +25,6 @@ from agent_toolkit.system.jsonc import peek, strings, table
 from agent_toolkit.system.user import home
 
 _SKILL_PLACES = (".github/skills", ".agents/skills", ".claude/skills")
-_MARKERS = (
-    b'"user.message"',
-    b'"skill"',
-    b'"session.compaction_complete"',
-    *events.SKILL_MARKERS,
-)
 
 
 class Copilot(Host):
@@ -39,6 +33,12 @@ class Copilot(Host):
     afterwards = "Restart Copilot CLI to use it."
     project_places = (*_SKILL_PLACES, ".github/agents")
     transcript_pattern = "session-state/*/events.jsonl"
+    row_markers = (
+        b'"user.message"',
+        b'"skill"',
+        b'"session.compaction_complete"',
+        *events.SKILL_MARKERS,
+    )
 
     def fill(self, inventory: Inventory) -> None:
         layers = [inventory.settings(file) for file in self._settings_files(inventory.projects)]
@@ -108,9 +108,6 @@ class Copilot(Host):
 
     def transcript_of(self, event: Json) -> str:
         return self.folder("session-state", str(event.get("session_id")), "events.jsonl")
-
-    def may_matter(self, line: bytes) -> bool:
-        return any(marker in line for marker in _MARKERS)
 
     def events_in(self, row: Json) -> Iterator[Event]:
         data = row["data"]

@@ -39,8 +39,12 @@ def loads_in_call(tool: str, arguments: Json) -> Iterator[Event]:
     """What a tool call loads through our server, or by reading a file."""
     if tool.endswith("read_skill"):
         name = arguments["id"]
-        if not arguments.get("offset"):
-            yield Event(LOADED, path=name) if "/" in name else Event(LOADED, name)
+        if arguments.get("offset"):  # A later page of the same skill.
+            return
+        if "/" in name:
+            yield Event(LOADED, path=name)
+        else:
+            yield Event(LOADED, name)
     elif tool in ("Read", "read_file", "view"):
         path = arguments.get("file_path") or arguments["path"]
         if path.lower().endswith("skill.md"):

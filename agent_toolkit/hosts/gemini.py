@@ -35,8 +35,6 @@ from agent_toolkit.records import AGENT, SKILL, Json
 from agent_toolkit.system.jsonc import peek, strings, table
 from agent_toolkit.system.user import home
 
-_MARKERS = (b'"user"', b'"activate_skill"', b"<state_snapshot>", *events.SKILL_MARKERS)
-
 _BARE_SETTINGS = """{
   "hooksConfig": {"enabled": false},
   "skills": {"enabled": false},
@@ -64,6 +62,7 @@ class Gemini(Host):
     hook_event = "BeforeAgent"
     runs_headless = True
     transcript_pattern = "tmp/*/chats/**/*.jsonl"
+    row_markers = (b'"user"', b'"activate_skill"', b"<state_snapshot>", *events.SKILL_MARKERS)
 
     def folder(self, *parts: str) -> str:
         return os.path.join(home(os.environ.get("GEMINI_CLI_HOME", ""), ".gemini"), *parts)
@@ -144,9 +143,6 @@ class Gemini(Host):
         environment = {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_SYSTEM_MD": instructions}
         settings = os.path.join(folder, ".gemini", "settings.json")
         return Headless(arguments, environment, {policy: _DENY_ALL_TOOLS, settings: _BARE_SETTINGS})
-
-    def may_matter(self, line: bytes) -> bool:
-        return any(marker in line for marker in _MARKERS)
 
     def events_in(self, row: Json) -> Iterator[Event]:
         if "$patch" in row or "$set" in row:

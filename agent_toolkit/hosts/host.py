@@ -130,6 +130,7 @@ class Host:
     # Saved conversations
 
     transcript_pattern = ""  # A glob in the agent's folder.
+    row_markers: tuple[bytes, ...] = ()  # Every row that tells of an event holds one of these.
 
     def transcripts(self) -> list[str]:
         import glob
@@ -168,7 +169,7 @@ class Host:
 
     def may_matter(self, line: bytes) -> bool:
         """A quick test, so that most rows are never parsed."""
-        return False
+        return any(marker in line for marker in self.row_markers)
 
     def events_in(self, row: Json) -> "Iterable[Event]":
         return ()

@@ -7,13 +7,14 @@ import time
 
 from agent_toolkit.catalog.locate import Origin
 from agent_toolkit.deciding.decision import Decision
+from agent_toolkit.system.clock import utc_text
 
 _PRIVATE = 0o600
 
 
 def record(log: str, decision: Decision, origin: Origin) -> str | None:
     """Append a decision. Returns the trouble, if any: a log must never cost an answer."""
-    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    now = utc_text(time.time())
     line = json.dumps({"time": now, "catalog": origin.base or None} | decision.to_dict()) + "\n"
     path = os.path.abspath(os.path.expanduser(log))
     try:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import date
 
-from agent_toolkit.cli.setup.wire import chosen_hosts, describe
+from agent_toolkit.cli.setup.wire import chosen_hosts, describe, named_or_all_hosts
 from agent_toolkit.cli.views.blocks import Block, Table, heading_row, styled
 from agent_toolkit.cli.views.output import progress, show, show_json, warn
 from agent_toolkit.errors import ToolkitError
@@ -14,6 +14,7 @@ from agent_toolkit.hosts.host import Host
 from agent_toolkit.hosts.inventory import LISTED
 from agent_toolkit.hosts.registry import all_hosts
 from agent_toolkit.integrations.setup import parking
+from agent_toolkit.integrations.setup.ledger import Change
 from agent_toolkit.integrations.setup.parking import Plan
 from agent_toolkit.integrations.setup.wiring import Outcome
 from agent_toolkit.library.agent_skills import AgentSkill, SkillReader
@@ -81,12 +82,11 @@ def run_park_unused(agent: str | None, is_confirmed: bool, as_json: bool) -> int
 
 
 def run_unpark(names: list[str], agent: str | None, as_json: bool) -> int:
-    hosts = chosen_hosts(agent) if agent else all_hosts()
-    chosen = parking.choose_parked(hosts, names)
+    chosen = parking.choose_parked(named_or_all_hosts(agent), names)
     outcome = parking.unpark(chosen)
-    by_host = {host: [each.skill for each in changes] for host, changes in chosen.items()}
+    by_host = _names_by_host(chosen)
     if as_json:
-        agents = [{"agent": host.name, "unparked": own} for host, own in by_host.items() if own]
+        agents = [{"agent": host.name, "unparked": own} for host, own in by_host.items()]
         show_json({"agents": agents, "done": _done(outcome, as_json)})
     else:
         show(list(_by_host_view(by_host, "Listed again")) or ["Nothing is parked."])
@@ -95,15 +95,22 @@ def run_unpark(names: list[str], agent: str | None, as_json: bool) -> int:
 
 
 def run_show_parked(agent: str | None, as_json: bool) -> int:
-    parked = parking.parked_in(chosen_hosts(agent) if agent else all_hosts())
-    by_host = {host: [each.skill for each in changes] for host, changes in parked.items()}
+    by_host = _names_by_host(parking.parked_in(named_or_all_hosts(agent)))
     if as_json:
-        agents = [{"agent": host.name, "parked": own} for host, own in by_host.items() if own]
+        agents = [{"agent": host.name, "parked": own} for host, own in by_host.items()]
         show_json({"agents": agents, "done": []})
     else:
         nothing = "Nothing is parked. `toolkit park --unused` shows what could be."
         show(list(_by_host_view(by_host, "Parked")) or [nothing])
     return 0
+
+
+def _names_by_host(parked: dict[Host, list[Change]]) -> dict[Host, list[str]]:
+    names = {}
+    for host, changes in parked.items():
+        if changes:
+            names[host] = [change.skill for change in changes]
+    return names
 
 
 def _skills_by_host(agent: str | None) -> dict[Host, list[AgentSkill]]:
@@ -129,7 +136,7 @@ def _report(plans: list[Plan], outcome: Outcome, as_json: bool) -> None:
         show([*_done(outcome, as_json), "To bring them back: toolkit park --undo"])
     for plan in needed:
         if obstacle := parking.obstacle(plan.host):
-            warn(f"{plan.host.title} is not yet told of parked skills. {obstacle}")
+            warn(f"nothing suggests the parked skills in {plan.host.title} yet. {obstacle}")
 
 
 def _done(outcome: Outcome, as_json: bool) -> list[str]:
@@ -170,8 +177,7 @@ def _by_host_view(by_host: dict[Host, list[str]], label: str) -> Iterator[Block]
     """Agents that have the same skills share one list."""
     titles = defaultdict(list)
     for host, names in by_host.items():
-        if names:
-            titles[frozenset(names)].append(host.title)
+        titles[frozenset(names)].append(host.title)
     for group, hosts in titles.items():
         yield from _names_view(f"{label} in {', '.join(hosts)}:", group)
 

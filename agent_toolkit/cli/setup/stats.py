@@ -1,7 +1,6 @@
 """`toolkit stats` on the agents' conversations."""
 
 import json
-import time
 from collections.abc import Iterator
 from datetime import date
 from fnmatch import fnmatchcase
@@ -14,6 +13,7 @@ from agent_toolkit.hosts.registry import all_hosts, host_named
 from agent_toolkit.records import Json
 from agent_toolkit.reports.transcripts import SkillUse, Usage, ids_by_name, read_usage
 from agent_toolkit.router import Router
+from agent_toolkit.system.clock import utc_text
 from agent_toolkit.system.user import load_user_settings, settings_file
 from agent_toolkit.text.display import plural, shorten, tilde
 
@@ -64,7 +64,7 @@ def _as_json(usage: Usage, ranked: dict[str, SkillUse], ignored: list[str]) -> J
     for name, use in ranked.items():
         last_used = None
         if use.last_used:
-            last_used = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(use.last_used))
+            last_used = utc_text(use.last_used)
         skills.append(
             {
                 "id": name,

@@ -18,6 +18,7 @@ from agent_toolkit.library.addresses import place_of
 from agent_toolkit.library.sources import load_sources
 from agent_toolkit.records import ERROR, Entry, Json
 from agent_toolkit.router import Router
+from agent_toolkit.system.clock import utc_text
 from agent_toolkit.system.files import is_inside
 from agent_toolkit.text.display import plural, tilde
 
@@ -95,8 +96,7 @@ def _as_json(
         problems += [{"agent": agent.host.name} | finding._asdict() for finding in agent.findings]
     last = None
     if error:
-        moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(error.time))
-        last = {"time": moment, "message": error.message}
+        last = {"time": utc_text(error.time), "message": error.message}
     sources = [collection._asdict() for collection in collections]
     return {"agents": rows, "sources": sources, "last_error": last, "problems": problems}
 

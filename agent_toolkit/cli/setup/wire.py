@@ -34,10 +34,15 @@ class Snippet(NamedTuple):
     settings: str
 
 
-def chosen_hosts(agent: str | None) -> list[Host]:
+def named_or_all_hosts(agent: str | None) -> list[Host]:
     if agent:
         return [host_named(agent)]
-    hosts = [host for host in all_hosts() if host.is_installed()]
+    return all_hosts()
+
+
+def chosen_hosts(agent: str | None) -> list[Host]:
+    """The one that is named, or those that are installed."""
+    hosts = [host for host in named_or_all_hosts(agent) if agent or host.is_installed()]
     if not hosts:
         raise ToolkitError(f"no agent seems to be installed; name one of {', '.join(HOST_NAMES)}")
     return hosts
@@ -85,7 +90,7 @@ def run_setup(agent: str | None, catalog: str, write: bool, as_json: bool) -> in
 
 
 def run_remove(agent: str | None, as_json: bool) -> int:
-    hosts = [host_named(agent)] if agent else all_hosts()
+    hosts = named_or_all_hosts(agent)
     outcomes = _for_each(hosts, wiring.remove)
     if not outcomes:
         return 2
@@ -100,7 +105,9 @@ def run_remove(agent: str | None, as_json: bool) -> int:
         show_json({"agent": agent, "catalog": None, "edits": [], "done": done})
     else:
         show(blocks or ["There was nothing of ours to take out."])
-    return 0 if len(outcomes) == len(hosts) else 2
+    if len(outcomes) < len(hosts):
+        return 2
+    return 0
 
 
 def describe(saved: Saved, shown: Callable[[str], str]) -> str:

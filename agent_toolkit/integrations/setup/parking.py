@@ -37,7 +37,7 @@ class Plan(NamedTuple):
 
 
 def is_named(skill: AgentSkill, names: list[str]) -> bool:
-    return any(name in names for name in (skill.name, skill.entry.id, skill.entry.name))
+    return not {skill.name, skill.entry.id, skill.entry.name}.isdisjoint(names)
 
 
 def plan_parking(
@@ -117,9 +117,8 @@ def unpark(chosen: dict[Host, list[Change]]) -> Outcome:
 
 def check_names(names: list[str], skills: list[AgentSkill]) -> None:
     own = [skill for skill in skills if skill.item.kind == SKILL]
-    known = {name for skill in own for name in (skill.name, skill.entry.id, skill.entry.name)}
     for name in names:
-        if name not in known:
+        if not any(is_named(skill, [name]) for skill in own):
             raise ToolkitError(
                 f"{name} is not among the personal or plugin skills of your agents; "
                 + suggestion(name, [skill.name for skill in own])
