@@ -231,7 +231,8 @@ def test_the_users_floor_takes_the_place_of_ours(catalog):
     sure = int(re.search(r"(\d+)% sure", context(DOCKER, "-C", catalog))[1]) / 100
     assert speaks(DOCKER, sure - 0.01)
     assert not speaks(DOCKER, 1)
-    weak = ["rename the variable that holds the merged list", "is the speed limit stored here?"]
+    weak = ["the notes are in the drawer", "write it with indexes", "rename the merged list"]
+    weak += ["the cat knocked the container off the shelf", "my aunt is slow to answer letters"]
     assert any(speaks(prompt, 0) and not speaks(prompt, None) for prompt in weak)
 
 

@@ -219,10 +219,10 @@ def test_a_failed_update_keeps_the_clone_and_spares_the_others(upstream, tmp_pat
     other = tmp_path / "other"
     skill(other / "skills/one")
     commit_all(other)
-    add(upstream.as_uri(), "--only", "ops")
+    add(upstream.as_uri(), "--only", "ops", "--only", "tune-sql")
     add(other.as_uri())
     shutil.rmtree(upstream / "skills/ops")
-    write(upstream / "skills/tune-sql/SKILL.md", "Changed.")
+    shutil.rmtree(upstream / "skills/tune-sql")
     commit_all(upstream)
     skill(other / "skills/two", "Does another thing.")
     commit_all(other)
