@@ -21,6 +21,7 @@ _WORTH_WORKERS = 150
 _MOST_WORKERS = 4
 _MOST_ITEMS_HELD = 20_000
 _PIPE_BYTES = 1024 * 1024  # Room for a worker to run ahead.
+_ENGINE_WATCHER = b"thread-tantivy-\n"  # Linux cuts a thread's name at 15 characters.
 
 
 class InThread(threading.Thread, Generic[Result]):
@@ -56,10 +57,28 @@ def map_in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
 
 
 def _worker_count() -> int:
-    # Forking is safe only on Linux and with one thread; a fresh interpreter costs what it saves.
-    if sys.platform != "linux" or threading.active_count() > 1:
+    # Forking is safe only on Linux, and a fresh interpreter costs what it saves.
+    if sys.platform != "linux" or not _is_safe_to_fork():
         return 1
     return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+
+
+def _is_safe_to_fork() -> bool:
+    """A lock that another thread holds, native ones too, would stay locked in a worker.
+
+    One thread is harmless, and cannot be turned off: each open search index has a watcher, which
+    reads one file twice a second. That file never changes here, so the only lock that the watcher
+    takes is malloc's, and the C library hands that over in a fork.
+    """
+    try:
+        others = set(os.listdir("/proc/self/task")) - {str(threading.get_native_id())}
+        for thread in others:
+            with open(f"/proc/self/task/{thread}/comm", "rb") as name:
+                if name.read() != _ENGINE_WATCHER:
+                    return False
+    except OSError:
+        return False
+    return True
 
 
 def _spread(work: Callable[[Item], Result], items: list[Item], count: int) -> Iterator[Result]:
@@ -89,8 +108,8 @@ class _Worker(Generic[Item, Result]):
             fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         self._pid: int | None = None
         with suppress(OSError), warnings.catch_warnings():
-            # Python also counts the search engine's idle threads, which a worker never waits for.
-            warnings.simplefilter("ignore", DeprecationWarning)
+            # Python counts the engine's watcher too; `_is_safe_to_fork` has ruled out all others.
+            warnings.filterwarnings("ignore", ".* is multi-threaded", DeprecationWarning)
             self._pid = os.fork()
         if self._pid == 0:
             try:
