@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from agent_toolkit.api.calls import awaited, logger, not_awaited
+from agent_toolkit.api.calls import awaited, logger, not_awaited, skill_name
 from agent_toolkit.deciding.model import Model
 from agent_toolkit.deciding.options import as_model
 from agent_toolkit.deciding.strategy import Choice, choose
@@ -95,17 +95,18 @@ class Agent:
             if skill.input_type.fits(value):
                 fitting[name] = skill.description
         if not fitting:
-            raise ToolkitError(f"no skill of {self.name} takes a {type(value).__name__} like this")
+            raise ToolkitError(f"no skill of {self.name} takes this {type(value).__name__}")
         return fitting
 
-    def _choose(self, value: object, fitting: dict[str, str], predicted: str | None) -> Choice:
+    def _choose(self, value: object, fitting: dict[str, str], answer: object) -> Choice:
+        predicted = skill_name(answer)
         if predicted is not None and predicted not in fitting:
             fault = "is not declared"
             if predicted in self._skills:
                 fault = "does not take this input"
             raise ToolkitError(
                 f"the predicate of {self.name} named {predicted!r}, which {fault}; "
-                f"for a {type(value).__name__} the skills are {', '.join(fitting)}"
+                f"for this {type(value).__name__} the skills are {', '.join(fitting)}"
             )
         first = next(iter(fitting)), "it is the first skill that takes this input"
         outcome = choose(value, predicted, self._model, lambda: fitting, first, may_decline=False)

@@ -17,6 +17,13 @@ def not_awaited(result: Any, function: str, instead: str) -> Any:
     return result
 
 
+def skill_name(answer: object) -> str | None:
+    """A predicate's answer. One that returns True or False has mistaken its job."""
+    if answer is None or (isinstance(answer, str) and answer.strip()):
+        return answer
+    raise ToolkitError(f"the predicate must return a skill's name or None, not {answer!r:.60}")
+
+
 async def awaited(result: Any) -> Any:
     if inspect.isawaitable(result):
         return await result

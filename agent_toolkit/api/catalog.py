@@ -4,8 +4,9 @@ import os
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from typing import TypedDict, Unpack
 
-from agent_toolkit.api.calls import awaited, logger, not_awaited
+from agent_toolkit.api.calls import awaited, logger, not_awaited, skill_name
 from agent_toolkit.cache.contents import bundled_files, bundled_text, text_of
+from agent_toolkit.cache.lookup import entries_named
 from agent_toolkit.cache.snapshot import Snapshot
 from agent_toolkit.catalog.locate import Origin, origin_for_folders, origin_for_reading
 from agent_toolkit.deciding.decision import Decision, Match
@@ -18,6 +19,7 @@ from agent_toolkit.router import Router
 from agent_toolkit.system.user import load_user_settings
 
 Path = str | os.PathLike[str]
+Name = Path | Match | Entry
 
 _INSTEAD = "catalog.aroute(…)"
 
@@ -78,23 +80,24 @@ class Catalog:
     def __len__(self) -> int:
         return len(self._router.snapshot().entries)
 
-    def read(self, name: str | Match | Entry, file: str | None = None) -> str:
+    def __contains__(self, name: Name) -> bool:
+        return bool(entries_named(self._router.snapshot(), _spelled(name)))
+
+    def read(self, name: Name, file: Path | None = None) -> str:
         """The text of an entry or, with `file`, of one of the files that it bundles."""
         snapshot, entry = self._find(name)
         if file is not None:
-            return bundled_text(snapshot, entry, file)
+            return bundled_text(snapshot, entry, _spelled(file))
         return text_of(snapshot, entry) or entry.description
 
-    def files(self, name: str | Match | Entry) -> list[str]:
+    def files(self, name: Name) -> list[str]:
         """The files that a skill bundles, relative to its folder."""
         return bundled_files(*self._find(name))
 
-    def _find(self, name: str | Match | Entry) -> tuple[Snapshot, Entry]:
+    def _find(self, name: Name) -> tuple[Snapshot, Entry]:
         if name is None:  # The choice of a decision, taken unchecked.
             raise ToolkitError("there is nothing to read: nothing fits, so the choice is None")
-        if not isinstance(name, str):
-            name = name.path
-        return self._router.find(name)
+        return self._router.find(_spelled(name))
 
     def _options(
         self,
@@ -111,8 +114,8 @@ class Catalog:
         options = Options(top, scorer, tier, category, explain, nearest or explain, why=why)
         return configure(options, self._user, semantic, self._model)
 
-    def _decide(self, task: str, options: Options, predicted: str | None) -> Decision:
-        decision = self._router.route(task, options, lambda _: predicted)
+    def _decide(self, task: str, options: Options, answer: object) -> Decision:
+        decision = self._router.route(task, options, lambda _: skill_name(answer))
         if decision.model_error:
             logger.warning(decision.reason)
         return decision
@@ -122,6 +125,12 @@ class Catalog:
             return None
         choice = Choice(decision.choice.id, str(decision.strategy), decision.reason)
         return self._on_skill_chosen(choice)
+
+
+def _spelled(name: Name) -> str:
+    if isinstance(name, Match | Entry):
+        return name.path
+    return os.fspath(name).replace(os.sep, "/")
 
 
 def _origin(path: Path | Iterable[Path] | None, index: Path | None) -> Origin:

@@ -1,8 +1,10 @@
 """Whether a value fits the annotation of a function's first parameter."""
 
 import inspect
+import sys
 import typing
 from collections.abc import Callable
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,18 +19,18 @@ _CONFIG = typeguard.TypeCheckConfiguration(
 
 class InputType:
     def __init__(self, name: str, function: Callable[..., Any]) -> None:
-        names = getattr(inspect.unwrap(function), "__globals__", {})
+        names = _global_names(function)
         try:
-            signature = inspect.signature(function, eval_str=True)
+            signature = inspect.signature(function)
             signature.bind_partial(None)
             first = next(iter(signature.parameters.values()))
-            # This also resolves names in quotes inside the annotation, as in list["Ticket"].
+            # Only this one is resolved: the others may name what only a type checker imports.
             holder = SimpleNamespace(__annotations__={"input": first.annotation})
             self._annotation = typing.get_type_hints(holder, names)["input"]
         except (TypeError, ValueError):
             raise ToolkitError(f"the skill {name} must take its input as one argument") from None
         except NameError as error:
-            message = f"the annotations of the skill {name} cannot be read: {error}"
+            message = f"the input type of the skill {name} cannot be read: {error}"
             raise ToolkitError(message) from None
         self._memo = typeguard.TypeCheckMemo(names, {}, config=_CONFIG)
 
@@ -40,6 +42,18 @@ class InputType:
         except typeguard.TypeCheckError:
             return False
         return True
+
+
+def _global_names(function: Callable[..., Any]) -> dict[str, Any]:
+    """Those of the module in which the function's annotations were written."""
+    function = inspect.unwrap(function)
+    if isinstance(function, partial):
+        return _global_names(function.func)
+    if inspect.isclass(function):
+        return vars(sys.modules[function.__module__])
+    if not inspect.isroutine(function):
+        function = inspect.unwrap(type(function).__call__)
+    return getattr(function, "__globals__", {})
 
 
 def _open_typed_dicts(origin: Any, arguments: Any, extras: Any) -> Any:

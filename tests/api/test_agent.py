@@ -1,6 +1,7 @@
 """Skills declared in code."""
 
 import asyncio
+from functools import partial
 from typing import Annotated, Any, Literal, NewType, TypedDict
 
 import pytest
@@ -58,7 +59,7 @@ def test_a_model_sees_only_fitting_skills_and_may_fail(model_server, caplog):
 
 
 def test_clear_errors():
-    with pytest.raises(ToolkitError, match="no skill of desk takes a list"):
+    with pytest.raises(ToolkitError, match="no skill of desk takes this list"):
         desk()[0]([])
     with pytest.raises(ToolkitError, match="already has a skill named upper"):
         desk()[0].skill("upper", "Again.")(str.upper)
@@ -163,3 +164,21 @@ def test_contains_any():
     assert contains_any("I was CHARGED", "refund", "charge")
     assert contains_any("Straße", ["strasse"])
     assert not contains_any("hello", "refund")
+
+
+class Parcel:
+    def __call__(self, parcel: "Parcel") -> "OnlyForTypeCheckers":  # noqa: F821
+        return "called"
+
+
+def weigh(unit, parcel: "Parcel", scale: "OnlyForTypeCheckers" = None):  # noqa: F821
+    return unit
+
+
+@pytest.mark.parametrize(("function", "result"), [(Parcel(), "called"), (partial(weigh, "g"), "g")])
+def test_only_the_inputs_annotation_is_resolved(function, result):
+    agent = Agent("post")
+    agent.skill("handle", "Handles a parcel.")(function)
+    assert agent(Parcel()) == result
+    with pytest.raises(ToolkitError, match="takes this str"):
+        agent("letter")

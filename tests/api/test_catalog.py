@@ -2,6 +2,7 @@
 
 import asyncio
 import typing
+from pathlib import Path
 
 import pytest
 from helpers import chosen, skill, write
@@ -115,3 +116,20 @@ def test_every_type_that_is_returned_is_exported():
     ours = [each for each in used if repr(each).startswith("<class 'agent_toolkit")]
     assert agent_toolkit.Match in ours
     assert [each for each in ours if each not in exported] == []
+
+
+def test_membership_and_paths_as_names(catalog):
+    write(catalog / "library/data/tune-sql/notes.md", "Notes.")
+    skills = Catalog()
+    assert all(name in skills for name in ["tune-sql", "kit:dockerize", *skills])
+    assert "knit" not in skills
+    assert skills.read(Path("library/data/tune-sql"), Path("notes.md")) == "Notes."
+
+
+@pytest.mark.parametrize("answer", [False, True, "", ["tune-sql"]])
+def test_a_predicate_must_answer_with_a_name(catalog, answer):
+    agent = agent_toolkit.Agent("a", predicate=lambda _: answer)
+    agent.skill("echo", "Repeats.")(lambda text: text)
+    for call in (Catalog(predicate=lambda _: answer).route, agent.select):
+        with pytest.raises(ToolkitError, match="a skill's name or None"):
+            call("slow query")
