@@ -35,6 +35,13 @@ class Ignored(NamedTuple):
     tracked: set[str]
 
 
+class Absent(NamedTuple):
+    """What git tracks, and this checkout leaves off the disk."""
+
+    sparse: list[str]  # Files.
+    submodules: list[str]
+
+
 class Repository:
     """The repository around a catalog. Paths go in and out relative to the catalog."""
 
@@ -119,6 +126,15 @@ class Repository:
             for path in self._only_intended():
                 found.pop(path, None)
         return found
+
+    def absent(self) -> Absent:
+        absent = Absent([], [])
+        for path, file in self.staged().items():
+            if file.mode == SUBMODULE and not os.path.exists(f"{self._root}/{path}/.git"):
+                absent.submodules.append(path)
+            elif file.is_sparse and not os.path.lexists(f"{self._root}/{path}"):
+                absent.sparse.append(path)
+        return absent
 
     def changed_paths(self) -> list[str]:
         """What the commit under way changes."""

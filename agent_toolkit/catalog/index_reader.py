@@ -26,6 +26,14 @@ def listed_digests(data: bytes) -> dict[str, str] | None:
         return None
 
 
+def salvaged_digests(data: bytes) -> dict[str, str]:
+    """The same from each line that is a whole record, as on both sides of a merge conflict."""
+    digests = {}
+    for line in data.splitlines():
+        digests.update(listed_digests(b'{"skills": [%b]}' % line.rstrip(b",")) or {})
+    return digests
+
+
 def parse_entries(text: str, path: str) -> list[Entry]:
     fix = "run `toolkit build-index` to write it again"
     try:

@@ -3,7 +3,7 @@
 import os
 import re
 
-from agent_toolkit.catalog.index_reader import listed_digests
+from agent_toolkit.catalog.index_reader import listed_digests, salvaged_digests
 from agent_toolkit.catalog.locate import looks_like_index
 from agent_toolkit.catalog.survey import Survey
 from agent_toolkit.catalog.trees import Tree
@@ -67,8 +67,9 @@ class Existing:
         return registry.MARKER.encode() in head
 
     def digests(self) -> dict[str, str]:
-        """Each indexed path with its digest; none if the index is damaged."""
-        return listed_digests(self.contents.get(INDEX_FILE, b"")) or {}
+        """Each indexed path with its digest."""
+        index = self.contents.get(INDEX_FILE, b"")
+        return listed_digests(index) or salvaged_digests(index)
 
 
 class Plan:

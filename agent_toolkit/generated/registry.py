@@ -23,29 +23,31 @@ _COLUMNS = ("skill_name", "mcp_server", "note", "configured")
 
 def render_registry(entries: list[Entry], survey: Survey) -> tuple[dict[str, str], list[Problem]]:
     """The two files by path, or none if nothing needs a server."""
-    needs = [
-        (entry, server, note)
-        for entry in entries
-        for server, note in sorted(survey.settings.servers_for(entry).items())
-    ]
-    if not needs:
+    rows = []
+    for entry in entries:
+        for server, note in sorted(survey.settings.servers_for(entry).items()):
+            row: Json = {"skill_name": entry.id, "mcp_server": server, "note": note}
+            rows.append(row | {"configured": False, "kind": entry.kind, "path": entry.path})
+    if not rows:
         return {}, []
     declared, problems = _declared_in(survey)
-    rows = [
-        dict(zip(_COLUMNS, (entry.id, server, note, server.lower() in declared), strict=True))
-        | {"kind": entry.kind, "path": entry.path}
-        for entry, server, note in needs
-    ]
-    servers = [
-        {"server": server, "configured": server.lower() in declared}
-        for server in sorted({server for _, server, _ in needs})
-    ]
+    for row in rows:
+        row["configured"] = row["mcp_server"].lower() in declared
+    servers = []
+    for server in sorted({row["mcp_server"] for row in rows}):
+        servers.append({"server": server, "configured": server.lower() in declared})
     head = {"generated_by": "toolkit build-index"}
-    table = io.StringIO()
-    cells = sorted({tuple(_cell(row[column]) for column in _COLUMNS) for row in rows})
-    csv.writer(table, lineterminator="\n").writerows([_COLUMNS, *cells])
     registry = render_lines(head, {"servers": servers, "skills": rows})
-    return {REGISTRY_FILE: registry, TABLE_FILE: table.getvalue()}, problems
+    return {REGISTRY_FILE: registry, TABLE_FILE: _as_csv(rows)}, problems
+
+
+def _as_csv(rows: list[Json]) -> str:
+    lines = set()
+    for row in rows:
+        lines.add(tuple(_cell(row[column]) for column in _COLUMNS))
+    table = io.StringIO()
+    csv.writer(table, lineterminator="\n").writerows([_COLUMNS, *sorted(lines)])
+    return table.getvalue()
 
 
 def read_declarations(

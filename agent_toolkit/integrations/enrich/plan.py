@@ -11,6 +11,7 @@ from agent_toolkit.catalog.examples import examples_digest, opening
 from agent_toolkit.catalog.header import parse
 from agent_toolkit.catalog.locate import CATALOG
 from agent_toolkit.errors import ToolkitError
+from agent_toolkit.generated.checkout import not_checked_out
 from agent_toolkit.library.example_files import Line
 from agent_toolkit.records import Entry, Json
 from agent_toolkit.system.jsonc import strings
@@ -87,7 +88,11 @@ def make_plan(
             jobs.setdefault(job.digest, job._replace(languages=_lacking(row, wanted), kept=row))
         else:
             jobs.setdefault(job.digest, job._replace(languages=(ENGLISH, *wanted)))
-    return Plan(list(jobs.values()), reused, _gone(snapshot, set(by_path)))
+    gone = set()
+    # An entry that was not looked at may have moved, and still need the line of its old path.
+    if len(candidates) == len(snapshot.entries):
+        gone = _gone(snapshot, set(by_path))
+    return Plan(list(jobs.values()), reused, gone)
 
 
 def batches(jobs: list[Job], size: int) -> list[list[Job]]:
@@ -119,9 +124,10 @@ def _with_shipped_examples(snapshot: Snapshot) -> set[str]:
 
 
 def _gone(snapshot: Snapshot, paths: set[str]) -> set[str]:
-    """A file that is only excluded or unreadable for now is not gone."""
+    """A file that is only excluded, unreadable or not checked out for now is not gone."""
     if snapshot.origin.kind != CATALOG:
         return set()  # The user may add a source again, and has no other copy of its examples.
     unlisted = paths - {entry.path for entry in snapshot.entries}
     root = snapshot.origin.root
-    return {path for path in unlisted if not os.path.lexists(os.path.join(root, path))}
+    missing = {path for path in unlisted if not os.path.lexists(os.path.join(root, path))}
+    return missing - not_checked_out(root, missing)

@@ -43,8 +43,9 @@ def write_examples(
                 running[pool.submit(ask, message, schema_for(batch))] = batch
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 result = _save(running.pop(future), future, file)
-                failures_in_a_row += 1
-                if not result.failure:
+                if result.failure:
+                    failures_in_a_row += 1
+                else:
                     failures_in_a_row = 0
                 if failures_in_a_row == _MOST_FAILURES_IN_A_ROW:
                     waiting.clear()

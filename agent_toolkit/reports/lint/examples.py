@@ -12,6 +12,7 @@ from agent_toolkit.catalog.examples import (
 )
 from agent_toolkit.catalog.trees import read_limited
 from agent_toolkit.errors import UnreadableError
+from agent_toolkit.generated.checkout import not_checked_out
 from agent_toolkit.records import WARNING, Problem
 from agent_toolkit.reports.lint.facts import Facts
 from agent_toolkit.system.files import decode, is_inside
@@ -22,16 +23,13 @@ _RULE = "stale-examples"
 
 def stale_examples(snapshot: Snapshot, facts: Mapping[str, Facts]) -> Iterator[Problem]:
     base = snapshot.origin.base
-
-    def is_gone(path: str) -> bool:
-        # The user's own files also hold what belongs to other projects.
-        return path not in facts and (bool(base) or not os.path.exists(path))
-
     name, data = _read(base, EXAMPLES_FILE)
     lines, _ = parse_examples(data, name)
+    named = {line.path for line in lines} | {lesson.path for lesson in snapshot.taught}
+    gone = _gone(base, named - facts.keys() - {""})
     for line in lines:
         fix = "run `toolkit enrich`"
-        if is_gone(line.path):
+        if line.path in gone:
             if not line.digest:
                 fix = "mend the path, or delete the line"
             yield Problem(name, line.number, WARNING, _RULE, f"{line.path} is gone", fix)
@@ -41,10 +39,17 @@ def stale_examples(snapshot: Snapshot, facts: Mapping[str, Facts]) -> Iterator[P
     name, data = _read(base, TAUGHT_FILE)
     text = decode(data, errors="replace")
     for lesson in snapshot.taught:
-        if lesson.path and is_gone(lesson.path) and lesson.path in text:
+        if lesson.path in gone and lesson.path in text:
             number = text.count("\n", 0, text.find(lesson.path)) + 1
             cause = f"a task was taught for {lesson.path}, which is gone"
             yield Problem(name, number, WARNING, _RULE, cause, "teach it again, or delete the line")
+
+
+def _gone(base: str, unlisted: set[str]) -> set[str]:
+    if base:
+        return unlisted - not_checked_out(base, unlisted)
+    # The user's own files also hold what belongs to other projects.
+    return {path for path in unlisted if not os.path.exists(path)}
 
 
 def _read(base: str, name: str) -> tuple[str, bytes]:

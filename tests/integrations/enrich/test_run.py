@@ -7,7 +7,17 @@ import subprocess
 import threading
 
 import pytest
-from helpers import TOOLKIT, add_filler, assert_one_line_error, decide, skill, toolkit, write
+from helpers import (
+    TOOLKIT,
+    add_filler,
+    assert_one_line_error,
+    commit_all,
+    decide,
+    git,
+    skill,
+    toolkit,
+    write,
+)
 from live.stand_in import StandIn
 
 from agent_toolkit.system.user import data_folder
@@ -214,3 +224,27 @@ def test_an_agent_runs_in_an_empty_folder_and_its_failure_is_quoted(catalog, tmp
     result = toolkit("enrich", "--with", "claude", "--yes")
     assert result.returncode == 2
     assert "Claude Code failed: Error: not signed in, with 0 files" in result.stderr
+
+
+def test_a_run_for_one_skill_keeps_the_examples_of_another_that_moved(catalog, server):
+    enrich()
+    asked(server)
+    (catalog / "library/data").rename(catalog / "library/db")
+    enrich("dockerize")
+    enrich()
+    assert (asked(server), len(rows(catalog))) == ([], 3)
+
+
+@pytest.mark.parametrize("partial", ["sparse", "submodule"])
+def test_skills_that_are_not_checked_out_keep_their_examples(catalog, server, partial):
+    if partial == "submodule":
+        commit_all(catalog / "library/data")
+    enrich()
+    commit_all(catalog)
+    if partial == "submodule":
+        shutil.rmtree(catalog / "library/data")
+    else:
+        git(catalog, "sparse-checkout", "set", "plugins", "routing")
+    assert enrich().stdout == "The examples are current.\n"
+    assert len(rows(catalog)) == 3
+    assert toolkit("lint", "--rule", "stale-examples").stdout == "No problems.\n"
