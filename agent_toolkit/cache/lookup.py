@@ -44,9 +44,8 @@ def one_entry(snapshot: Snapshot, name: str) -> Entry:
     if found:
         paths = "".join(f"\n  {entry.path}" for entry in found)
         raise ToolkitError(f"{name} is ambiguous; give one of these paths:{paths}")
-    raise ToolkitError(
-        f"nothing is named {name}; {suggestion(name, [e.id for e in snapshot.entries])}"
-    )
+    hint = suggestion(name, [entry.id for entry in snapshot.entries])
+    raise ToolkitError(f"nothing is named {name}; {hint}")
 
 
 def suggestion(name: str, known: list[str]) -> str:

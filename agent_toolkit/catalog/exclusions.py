@@ -115,7 +115,8 @@ def standing_of(
         if _BACKUP.search(name) or (is_in_a_skill and name in _BUNDLED):
             return Standing.NEVER
         if is_own:
-            if depth < categories_from and name in _SAMPLES:
+            is_marked = name.startswith(("_", "."))
+            if name.lstrip("_.") in _SAMPLES and (is_marked or depth < categories_from):
                 return Standing.IF_ALONE
         elif name in _FIXTURES or (is_in_a_skill and name in _TESTS):
             return Standing.NEVER

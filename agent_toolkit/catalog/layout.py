@@ -231,7 +231,9 @@ def _skills_folder_of(folders: list[str], plugin: Plugin | None, trusted: int) -
 
 
 def _is_project_skill(place: Place) -> bool:
-    return place.tier == LIBRARY and "/".join(place.path.split("/")[:2]) in PROJECT_SKILL_FOLDERS
+    """In a monorepo, each package may have an agent's folder of its own."""
+    path = f"/{place.path}"
+    return place.tier == LIBRARY and any(f"/{at}/" in path for at in PROJECT_SKILL_FOLDERS)
 
 
 def _parts(folder: str) -> list[str]:

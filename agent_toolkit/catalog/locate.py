@@ -20,6 +20,7 @@ PROJECT_SKILL_FOLDERS = (
     ".github/skills",
     ".opencode/skills",
 )
+_PLUGIN_MARKERS = (".codex-plugin", ".cursor-plugin", ".agents/plugins")
 _MOST_FOLDERS_PROBED = 2000
 
 
@@ -93,7 +94,7 @@ def personal_origin(project: str = "") -> Origin:
 def catalog_root(folder: str | None = None) -> str:
     """The catalog to build or check."""
     here = _here()
-    root = _named(folder) or _nearest() or _project_with_own_skills() or repository_top(here)
+    root = _named(folder) or _nearest() or _project_with_own_skills() or _project_top(here)
     if not root and not _holds_skills(here, "skills"):
         raise ToolkitError("no catalog here; go into one, or name its folder with -C DIR")
     return root or here
@@ -154,14 +155,36 @@ def _nearest() -> str | None:
     return outermost_plugin
 
 
+def _project_top(folder: str) -> str | None:
+    """The repository around a folder, unless it is one of dotfiles that spans the whole home."""
+    top = repository_top(folder)
+    if top and _is_home(top):
+        return None
+    return top
+
+
+def _is_home(folder: str) -> bool:
+    return folder == os.path.realpath(home())
+
+
 def _project_with_own_skills() -> str | None:
-    """What lies in the home folder is the user's own, even where that is a repository."""
     here = _here()
-    for folder in (repository_top(here), here):
-        is_project = folder and folder != os.path.realpath(home())
-        if is_project and any(_holds_skills(str(folder), at) for at in PROJECT_SKILL_FOLDERS):
+    top = _project_top(here)
+    for folder in (top, here):
+        if not folder or _is_home(folder):
+            continue
+        if any(_holds_skills(folder, at) for at in PROJECT_SKILL_FOLDERS):
+            return folder
+        if folder == top and _publishes_skills(folder):
             return folder
     return None
+
+
+def _publishes_skills(top: str) -> bool:
+    """Whether a repository is one skill, a folder of skills, or another agent's plugin."""
+    if any(map(_is_skill, [top, *_subfolders(top)])):
+        return True
+    return any(os.path.isdir(f"{top}/{at}") for at in _PLUGIN_MARKERS) and _holds_components(top)
 
 
 def _is_repository(folder: str) -> bool:

@@ -15,6 +15,7 @@ from agent_toolkit.system.files import decode
 # Where a plugin has several manifests, the first of these counts.
 _MANIFEST_FOLDERS = (".claude-plugin", ".codex-plugin", ".cursor-plugin")
 _MANIFEST, _MARKETPLACE = "plugin.json", "marketplace.json"
+_CODEX_MARKETPLACE = "/.agents/plugins/marketplace.json"
 # Each kind's key in a manifest, which is also the name of its default folder.
 COMPONENT_KEYS = {SKILL: "skills", AGENT: "agents", COMMAND: "commands"}
 
@@ -35,7 +36,13 @@ class _Declaration(NamedTuple):
 
 def is_manifest(path: str) -> bool:
     folder, name = posixpath.split(path)
-    return name in (_MANIFEST, _MARKETPLACE) and posixpath.basename(folder) in _MANIFEST_FOLDERS
+    if name in (_MANIFEST, _MARKETPLACE) and posixpath.basename(folder) in _MANIFEST_FOLDERS:
+        return True
+    return _is_codex_marketplace(path)
+
+
+def _is_codex_marketplace(path: str) -> bool:
+    return f"/{path}".endswith(_CODEX_MARKETPLACE)
 
 
 def find_plugins(
@@ -61,8 +68,10 @@ class _Finder:
         self.problems: list[Problem] = []
         self._tree = tree
         self._files: dict[tuple[str, str], str] = {}  # By plugin folder and file name.
-        for path in sorted(manifests):
+        for path in sorted(sorted(manifests), key=_is_codex_marketplace):
             manifest_folder, name = posixpath.split(path)
+            if _is_codex_marketplace(path):  # It lies one folder deeper than the others.
+                manifest_folder = posixpath.dirname(manifest_folder)
             self._files.setdefault((posixpath.dirname(manifest_folder), name), path)
 
     def with_manifest(self) -> list[str]:
@@ -101,6 +110,8 @@ class _Finder:
     def _source_folder(self, root: str, marketplace: Json, entry: Json) -> str | None:
         """None for a plugin that lies elsewhere, such as in another repository."""
         source = entry.get("source")
+        if isinstance(source, dict) and source.get("source") == "local":
+            source = source.get("path")
         if not isinstance(source, str) or "://" in source:
             return None
         folder = _below(root, source)

@@ -34,6 +34,7 @@ def folders(root):
         "src/__fixtures__/other",
         "examples/other",
         "template",
+        "skills/_template",
     ],
 )
 def test_what_is_not_a_skill_is_passed_over_and_named(root, folder):

@@ -46,6 +46,9 @@ def test_a_missing_submodule_is_named_and_loses_nothing(catalog, tmp_path):
     for command in (["build-index"], ["build-index", "--staged"], ["check"], ["check", "--staged"]):
         assert_one_line_error(toolkit(*command, cwd=clone), "submodule library/team")
     assert git(clone, "status", "-s") == ""
+    index = clone / "INDEX.json"
+    write(index, index.read_text() + "<<<<<<< ours\n=======\n>>>>>>> theirs\n")
+    assert_one_line_error(toolkit("build-index", cwd=clone), "submodule library/team")
     git(clone, *local, "submodule", "update", "--init")
     assert check(clone, staged=True).ok
 
@@ -86,3 +89,12 @@ def test_the_stamp_moves_with_a_description(catalog):
     skill(catalog / "library/data/tune-sql", "Edited.")
     build_index()
     assert index_of(catalog)["generated_at"] == "2021-01-01T00:00:00+00:00"
+
+
+def test_a_repository_of_dotfiles_does_not_make_the_home_folder_a_catalog(home):
+    skill(home / ".claude/skills/mine")
+    commit_all(home)
+    assert_one_line_error(toolkit("build-index", cwd=home / ".claude"), "no catalog here")
+    skill(home / "notes/skills/sew")
+    assert toolkit("build-index", cwd=home / "notes").returncode == 0
+    assert list(home.rglob("INDEX.json")) == [home / "notes/INDEX.json"]

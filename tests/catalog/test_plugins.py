@@ -143,3 +143,30 @@ def test_a_marketplace_is_found_before_any_build(root):
     skill(root / "packs/p/skills/bake", "Bakes sourdough.")
     choice = decide("bake sourdough", cwd=root / "packs/p")["choice"]
     assert choice["path"] == "packs/p/skills/bake/SKILL.md"
+
+
+def test_a_codex_marketplace_counts_unless_there_is_one_for_claude(root):
+    entry = {"name": "oven", "source": {"source": "local", "path": "./kit"}, "category": "Kitchen"}
+    write(root / ".agents/plugins/marketplace.json", {"name": "m", "plugins": [entry]})
+    skill(root / "kit/skills/bake")
+    assert skills(root) == {"bake": ("installed", "oven:bake", "kitchen")}
+    marketplace(root, {"name": "stove", "source": "./kit", "category": "Home"})
+    assert skills(root) == {"bake": ("installed", "stove:bake", "home")}
+
+
+def test_the_skills_of_a_monorepos_packages_are_installed(root):
+    skill(root / ".claude/skills/release")
+    skill(root / "packages/web/.claude/skills/style")
+    assert {tier for tier, _, _ in skills(root).values()} == {"installed"}
+
+
+@pytest.mark.parametrize(
+    ("folder", "marker"), [(".", ""), ("bake", ""), ("kit/bake", ".codex-plugin/plugin.json")]
+)
+def test_a_repository_that_publishes_skills_is_linted_before_any_build(root, folder, marker):
+    write(root / folder / "SKILL.md", "Bakes bread, and has no frontmatter.")
+    if marker:
+        write(root / marker, {"name": "oven", "skills": "./kit"})
+    commit_all(root)
+    result = toolkit("lint", cwd=root)
+    assert (result.returncode, result.stderr) == (1, "")

@@ -33,7 +33,7 @@ group = typer.Typer()
 def build_index(
     folder: Folder = None,
     staged: Staged = False,
-    force: Annotated[bool, option("Overwrite files that we did not write.", "--force")] = False,
+    force: Annotated[bool, option("Write even if something is lost.", "--force")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write INDEX.json and NAVIGATION.md. Exits 1 if a file was left out."""
@@ -71,7 +71,10 @@ def lint(
 @group.command("eval", rich_help_panel=_PANEL)
 def evaluate(
     tasks: Annotated[
-        str | None, typer.Argument(help="JSON lines; without it, each skill's evals/*.json.")
+        str | None,
+        typer.Argument(
+            metavar="FILE", help="JSON lines; else what was taught, and each skill's evals/."
+        ),
     ] = None,
     folder: Folder = None,
     min_right: Annotated[float, option("Exit 1 below this percentage.", metavar="N")] = 0,

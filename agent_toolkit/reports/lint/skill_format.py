@@ -50,7 +50,7 @@ def _file_name_problems(source: Source) -> Iterator[Problem]:
 def _name_problems(source: Source, name: str) -> Iterator[Problem]:
     if name != name.lower() or not all(part.isalnum() for part in name.split("-")):
         cause = f"the name “{name}” is not lower-case letters and digits with single hyphens"
-        yield source.at_key("name", WARNING, "name", cause, "spell it so")
+        yield source.at_key("name", WARNING, "name", cause, "use a name like rotate-logs")
     elif name != unicodedata.normalize("NFKC", source.entry.id):
         cause = f"the name is {name}, but the folder is {source.entry.id}"
         yield source.at_key("name", WARNING, "name-folder", cause, "rename one to match the other")
