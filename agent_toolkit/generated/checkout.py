@@ -1,5 +1,6 @@
 """A partial checkout must not shrink the index, or the examples."""
 
+import os
 from collections.abc import Collection
 
 from agent_toolkit.catalog.exclusions import Exclusions
@@ -50,3 +51,12 @@ def not_checked_out(root: str, paths: Collection[str]) -> set[str]:
     sparse = set(map(portable, absent.sparse))
     submodules = tuple(f"{portable(path)}/" for path in absent.submodules)
     return {path for path in paths if path in sparse or path.startswith(submodules)}
+
+
+def refuse_if_not_checked_out(root: str, path: str) -> None:
+    """A new file in its place would replace the committed one with the next commit."""
+    if root and not os.path.lexists(f"{root}/{path}") and not_checked_out(root, [path]):
+        folder = path.partition("/")[0]
+        raise ToolkitError(
+            f"this sparse checkout lacks {path}; run `git sparse-checkout add {folder}`"
+        )

@@ -23,7 +23,7 @@ _COLUMNS = ("skill_name", "mcp_server", "note", "configured")
 
 def render_registry(entries: list[Entry], survey: Survey) -> tuple[dict[str, str], list[Problem]]:
     """The two files by path, or none if nothing needs a server."""
-    rows = []
+    rows: list[Json] = []
     for entry in entries:
         for server, note in sorted(survey.settings.servers_for(entry).items()):
             row: Json = {"skill_name": entry.id, "mcp_server": server, "note": note}

@@ -94,7 +94,7 @@ def test_the_stamp_moves_with_a_description(catalog):
 def test_a_repository_of_dotfiles_does_not_make_the_home_folder_a_catalog(home):
     skill(home / ".claude/skills/mine")
     commit_all(home)
-    assert_one_line_error(toolkit("build-index", cwd=home / ".claude"), "no catalog here")
+    assert_one_line_error(toolkit("build-index", cwd=home), "no catalog here")
     skill(home / "notes/skills/sew")
     assert toolkit("build-index", cwd=home / "notes").returncode == 0
     assert list(home.rglob("INDEX.json")) == [home / "notes/INDEX.json"]

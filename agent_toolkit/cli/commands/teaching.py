@@ -30,12 +30,15 @@ def teach(
     as_json: AsJson = False,
 ) -> None:
     """Correct the answer for a task, and for ones like it."""
+    from agent_toolkit.catalog.examples import TAUGHT_FILE
     from agent_toolkit.cli.library.places import router_for
     from agent_toolkit.cli.library.teach import run_list_taught, run_teach, run_undo
+    from agent_toolkit.generated.checkout import refuse_if_not_checked_out
 
     if [name is not None, none, show_list, undo].count(True) != 1 or (show_list and task):
         raise ToolkitError('give one of: "TASK" ID, "TASK" --none, --list, or --undo ["TASK"]')
     router = router_for(folder, personal)
+    refuse_if_not_checked_out(router.origin.base, TAUGHT_FILE)
     if show_list:
         raise typer.Exit(run_list_taught(router, as_json))
     if undo:
@@ -66,8 +69,10 @@ def enrich(
     as_json: AsJson = False,
 ) -> None:
     """Have a model write example tasks for each skill, once."""
+    from agent_toolkit.catalog.examples import EXAMPLES_FILE
     from agent_toolkit.cli.library.enrich import Request, run_enrich
     from agent_toolkit.cli.library.places import router_for
+    from agent_toolkit.generated.checkout import refuse_if_not_checked_out
     from agent_toolkit.integrations.enrich.plan import parse_languages
     from agent_toolkit.integrations.enrich.writers import choose_writer
 
@@ -82,4 +87,6 @@ def enrich(
         parallel=jobs or writer.parallel,
         is_confirmed=yes,
     )
-    raise typer.Exit(run_enrich(router_for(folder, personal), writer, request, as_json))
+    router = router_for(folder, personal)
+    refuse_if_not_checked_out(router.origin.base, EXAMPLES_FILE)
+    raise typer.Exit(run_enrich(router, writer, request, as_json))

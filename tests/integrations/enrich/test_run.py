@@ -248,3 +248,13 @@ def test_skills_that_are_not_checked_out_keep_their_examples(catalog, server, pa
     assert enrich().stdout == "The examples are current.\n"
     assert len(rows(catalog)) == 3
     assert toolkit("lint", "--rule", "stale-examples").stdout == "No problems.\n"
+
+
+def test_files_that_a_sparse_checkout_lacks_are_not_started_afresh(catalog, server):
+    enrich()
+    toolkit("teach", "the page crawls", "tune-sql")
+    commit_all(catalog)
+    git(catalog, "sparse-checkout", "set", "library")
+    for result in (enrich(), toolkit("teach", "hello there", "--none")):
+        assert_one_line_error(result, "git sparse-checkout add routing")
+    assert not (catalog / "routing").exists()
