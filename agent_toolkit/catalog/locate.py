@@ -177,6 +177,9 @@ def _project_with_own_skills() -> str | None:
             return folder
         if folder == top and _publishes_skills(folder):
             return folder
+    # A hidden folder with skills is an agent's own, such as ~/.claude.
+    if not os.path.basename(here).startswith(".") and _holds_skills(here, "skills"):
+        return top or here
     return None
 
 

@@ -41,7 +41,7 @@ def _cases(router: Router, file: str | None) -> list[Case]:
     if not file:
         return own_cases(router.snapshot())
     if file == "-":
-        return parse_cases(decode_named(sys.stdin.buffer.read(), "stdin"), file)
+        return parse_cases(decode_named(sys.stdin.buffer.read(), "stdin"), "stdin")
     return parse_cases(read_text(file), file)
 
 

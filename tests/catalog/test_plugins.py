@@ -170,3 +170,12 @@ def test_a_repository_that_publishes_skills_is_linted_before_any_build(root, fol
     commit_all(root)
     result = toolkit("lint", cwd=root)
     assert (result.returncode, result.stderr) == (1, "")
+
+
+@pytest.mark.parametrize("is_in_a_repository", [False, True])
+def test_lint_reads_the_skills_that_a_build_would(root, is_in_a_repository):
+    write(root / "ai/skills/bake/SKILL.md", "Bakes bread, and has no frontmatter.")
+    if is_in_a_repository:
+        commit_all(root)
+    result = toolkit("lint", cwd=root / "ai")
+    assert (result.returncode, result.stderr) == (1, "")
