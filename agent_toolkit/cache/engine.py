@@ -18,8 +18,10 @@ from agent_toolkit.cache.profile import Profile
 from agent_toolkit.records import KINDS, Entry
 
 # Where a term occurs, from the most telling place to the least.
-TERM_FIELDS = "name", "summary", "examples", "focus", "topic", "any"
-NAME, SUMMARY, EXAMPLES, FOCUS, TOPIC, ANYWHERE = TERM_FIELDS
+TERM_FIELDS = "name", "summary", "examples", "focus", "topic", "passing"
+NAME, SUMMARY, EXAMPLES, FOCUS, TOPIC, PASSING = TERM_FIELDS
+# Every term of a document is either a topic or said in passing, so this field is not stored.
+ANYWHERE = "any"
 KEYS, SERIAL, PROFILE = "keys", "serial", "profile"
 
 Clause = tuple[str, str, int]  # A field, a term and the points that a match earns.
@@ -49,7 +51,8 @@ class Engine:
         excluded: Sequence[str] = (),
     ) -> list[int]:
         """The best matches that have every `required` key and no `excluded` one."""
-        query = Query.boolean_query([(Occur.Should, self._clause(*each)) for each in clauses])
+        stored = _in_stored_fields(clauses)
+        query = Query.boolean_query([(Occur.Should, self._clause(*each)) for each in stored])
         if required or excluded:
             filters = [(Occur.Must, self._clause(KEYS, key, 0)) for key in required]
             filters += [(Occur.MustNot, self._clause(KEYS, key, 0)) for key in excluded]
@@ -80,6 +83,8 @@ class Engine:
         return map(self.profile, self.search(clauses, self.size))
 
     def _count(self, field: str, term: str) -> int:
+        if field == ANYWHERE:
+            return self._count(TOPIC, term) + self._count(PASSING, term)
         holders = self._searcher.doc_freq(field, term)
         if not holders or not self._has_deleted:
             return holders
@@ -92,3 +97,14 @@ class Engine:
 
     def _scored(self, field: str, term: str, points: int) -> Query:
         return Query.const_score_query(Query.term_query(self._schema, field, term, "basic"), points)
+
+
+def _in_stored_fields(clauses: Iterable[Clause]) -> list[Clause]:
+    points_by_place: dict[tuple[str, str], int] = {}
+    for field, term, points in clauses:
+        fields = [field]
+        if field == ANYWHERE:
+            fields = [TOPIC, PASSING]
+        for each in fields:
+            points_by_place[each, term] = points_by_place.get((each, term), 0) + points
+    return [(field, term, points) for (field, term), points in points_by_place.items()]

@@ -6,11 +6,11 @@ import sys
 import tantivy
 
 from agent_toolkit.cache.engine import (
-    ANYWHERE,
     EXAMPLES,
     FOCUS,
     KEYS,
     NAME,
+    PASSING,
     PROFILE,
     SERIAL,
     SUMMARY,
@@ -32,19 +32,24 @@ def prepare(entry: Entry, file: str, body: str, examples: Examples | None = None
     profile = analyze(entry, file, body, examples)
     counts, length = profile.terms, profile.lengths["body"]
     topic_from, focus_from = length * _TOPIC_SHARE, length * _FOCUS_SHARE
-    topics, focus = [], []
+    in_usage = set(profile.usage.split())
+    topics, focus, passing = [], [], []
     for term, count in counts.items():
         if count > topic_from:
             topics.append(term)
             if count > focus_from:
                 focus.append(term)
+        elif term in in_usage:
+            topics.append(term)
+        else:
+            passing.append(term)
     fields = {
         NAME: profile.name,
         SUMMARY: f"{profile.name}{profile.description}{profile.labels}",
         EXAMPLES: profile.examples,
         FOCUS: " ".join(focus),
-        TOPIC: " ".join(topics) + profile.usage,
-        ANYWHERE: " ".join(counts),
+        TOPIC: " ".join(topics),
+        PASSING: " ".join(passing),
         KEYS: " ".join(keys_of(entry)),
     }
     return fields, marshal.dumps((tuple(entry), *profile[1:]))

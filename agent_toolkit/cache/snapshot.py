@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     import tantivy
 
 # Raise the number whenever reading, normalizing or analyzing a file changes within a version.
-FORMAT = f"{__version__}/5"
+FORMAT = f"{__version__}/6"
 MANIFEST, READINGS, WATCHED = "manifest", "readings", "watched"
 
 
