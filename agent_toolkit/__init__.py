@@ -1,6 +1,6 @@
 """Route a task to the right skill, agent or workflow."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Agent",
     "Catalog",

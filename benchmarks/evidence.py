@@ -49,7 +49,7 @@ class Evidence:
         found = [*map_in_order(look, by_words), *map(look, by_meaning)]
         self.all_trials = by_words + by_meaning
         self.trials = [t for t, row in zip(self.all_trials, found, strict=True) if row]
-        paths, names, values, vectors = zip(*filter(None, found), strict=True)
+        paths, names, values, self.function_words, vectors = zip(*filter(None, found), strict=True)
         self.paths = paths
         self.is_present = _stacked([np.ones(len(row)) for row in paths]) > 0
         self.features = dict(zip(names[0], np.moveaxis(_stacked(values), 2, 0), strict=True))
@@ -77,6 +77,7 @@ def _arrays(finalists):
         [candidate.entry.path for candidate in finalists],
         tuple(rows[0]),
         np.array([list(row.values()) for row in rows], np.float32),
+        view.function_words,
         [
             {
                 name: _unit(vector)

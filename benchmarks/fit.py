@@ -23,9 +23,9 @@ from agent_toolkit.scoring.task import Task
 
 # Where the bars stand is a choice between two kinds of error, made on the folds' figures.
 BARS = {
-    "fit": -0.7,  # The log-odds from which a caller gets an answer.
-    "unasked": 0.52,  # The hook's confidence floor.
-    "with_examples": 0.3,  # Examples find more calls, and the hook spends that on being surer.
+    "fit": -1.2,  # The log-odds from which a caller gets an answer.
+    "unasked": 0.51,  # The hook's confidence floor.
+    "with_examples": 0.35,  # Examples find more calls, and the hook spends that on being surer.
 }
 
 
@@ -72,6 +72,7 @@ def write_constants(fit, file):
         "BARS": BARS,
         "CONFIDENCE": _rounded(fit.confidence(BARS["fit"])),
         "PROBES": {name: tuple(values.tolist()) for name, values in fit.probes.items()},
+        "WORDING": fit.wording,
         "ORDER": fit.order,
         "FIT": fit.fit,
         "UNASKED": fit.unasked,

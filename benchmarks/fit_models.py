@@ -5,10 +5,11 @@ from collections import Counter
 import numpy as np
 from learners import fit_forest, fit_network
 from scipy.special import expit, log_expit, softmax
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from trials import CALL, CHAT, FOREIGN, OTHER, REPLY, TASK, TURNS
 
-from agent_toolkit.scoring.confidence import SHARPNESS
+from agent_toolkit.scoring.confidence import SHARPNESS, blend
 
 MOST_CALLS_PER_SKILL = 20  # A skill that is called for more often does not teach that much more.
 
@@ -20,7 +21,7 @@ class Fit:
         self._evidence, self._used = evidence, used
         self._kind, self._suite, self._fold = map(evidence.column, ("kind", "suite", "fold"))
         self._weight = _balanced(evidence)
-        self.probes = self._fit_probes(used)
+        self.probes, self.wording = self._fit_probes(used), self._fit_wording(used)
         features = evidence.features | self._probed()
         self.order, strengths = self._fit_order(features)
         rows, self.first = np.arange(len(strengths)), strengths.argmax(axis=1)
@@ -30,24 +31,27 @@ class Fit:
         self._features["share"] = share
         self._features["lead"] = np.log((share + 1e-6) / (1.001 - share))
         self._is_right = evidence.is_fitting[rows, self.first]
-        self.fit, self.fit_odds = self._fit_judge(self._weights_for_a_caller(), trees=70, units=12)
+        self.fit, self.fit_odds = self._fit_judge(self._weights_for_a_caller(), trees=90, units=12)
         self.unasked, self.unasked_odds = self._fit_judge(
-            self._weights_unasked(), trees=200, units=24
+            self._weights_unasked(), trees=250, units=24
         )
 
     def confidence(self, bar):
         rows = self._used & (self.fit_odds > bar) & ~np.isin(self._suite, ("examples", "elsewhere"))
         rows &= self._kind != OTHER
-        x = np.stack([log_expit(self.fit_odds), self._features["lead"]], axis=1)
+        x = np.stack([log_expit(self.fit_odds), self.unasked_odds, self._features["share"]], 1)
         found = LogisticRegression().fit(x[rows], self._is_right[rows], self._weight[rows])
-        return {"bias": found.intercept_[0], "fit": found.coef_[0, 0], "lead": found.coef_[0, 1]}
+        return dict(
+            zip(
+                ("bias", "fit", "unasked", "share"),
+                [*found.intercept_, *found.coef_[0]],
+                strict=True,
+            )
+        )
 
     def _fit_probes(self, used):
         """Directions among the word vectors that tell kinds of prompt apart."""
-        trials = self._evidence.trials
-        rows = list(
-            {trials[at].task: at for at in np.flatnonzero(used & (self._suite != "terse"))}.values()
-        )
+        rows = self._distinct(used)
         vectors, kind = self._evidence.vectors["task"][rows, 0].astype("f"), self._kind[rows]
         contrasts = {
             "coding": (np.isin(kind, TURNS), kind == TASK),
@@ -61,16 +65,41 @@ class Fit:
             probes[name] = np.round(weights * 99 / abs(weights).max()).astype(int)
         return probes
 
+    def _fit_wording(self, used):
+        """What each function word says about whether a prompt asks for something new."""
+        rows = self._distinct(used)
+        counter = CountVectorizer(analyzer=list, min_df=5)
+        x = counter.fit_transform([self._evidence.function_words[at] for at in rows])
+        kind = self._kind[rows]
+        model = LogisticRegression(C=0.1, max_iter=300)
+        model.fit(x, np.isin(kind, (CALL, TASK)), np.where(kind == TASK, 0.15, 1))
+        weights = zip(
+            counter.get_feature_names_out(), model.coef_[0].round(2).tolist(), strict=True
+        )
+        return {word: weight for word, weight in weights if abs(weight) > 0.03}
+
+    def _distinct(self, used):
+        rows = np.flatnonzero(used & (self._suite != "terse"))
+        return list({self._evidence.trials[at].task: at for at in rows}.values())
+
     def _probed(self):
         """A trial is measured by probes that never saw it, as a new prompt will be."""
-        groups = [(~self._used, self.probes)]
+        groups = [(~self._used, self.probes, self.wording)]
         for fold in set(self._fold[self._used]):
-            is_in_fold = self._used & (self._fold == fold)
-            groups.append((is_in_fold, self._fit_probes(self._used & ~is_in_fold)))
-        features = {}
+            others = self._used & (self._fold != fold)
+            groups.append(
+                (self._used & ~others, self._fit_probes(others), self._fit_wording(others))
+            )
+        wording = np.zeros(self._evidence.is_present.shape, "f")
+        for rows, _, weights in groups:
+            for at in np.flatnonzero(rows):
+                wording[at] = sum(
+                    weights.get(word, 0) for word in self._evidence.function_words[at]
+                )
+        features = {"wording": wording}
         for subject, vectors in self._evidence.vectors.items():
             found = np.zeros((*vectors.shape[:2], len(self.probes)), "f")
-            for rows, probes in groups:
+            for rows, probes, _ in groups:
                 directions = np.array(list(probes.values()), "f")
                 directions /= np.linalg.norm(directions, axis=1, keepdims=True)
                 found[rows] = vectors[rows].astype("f") @ directions.T
@@ -112,7 +141,7 @@ class Fit:
         """Real traffic sets the bar. The suites keep specialist skills from being written off."""
         kind, is_right = self._kind, self._is_right
         cases = [(kind == TASK) & is_right, kind == TASK, is_right & (kind != CALL)]
-        weight = self._weight * np.select(cases, [1, 0.17, 1.2], 1)
+        weight = self._weight * np.select(cases, [1, 0.25, 0.9], 1)
         return weight * np.select(
             [self._suite == "toole", self._suite == "examples"], [0.3, 0.6], 1
         )
@@ -126,7 +155,7 @@ class Fit:
 
         network, by_network = fit_network(self._features, rows, gradient, units, decay=0.6)
         forest, by_forest = fit_forest(self._features, rows, right, weight, trees)
-        return network | {"trees": forest}, (by_network + by_forest) / 2
+        return network | {"trees": forest}, blend(by_network, by_forest)
 
 
 def _balanced(evidence):

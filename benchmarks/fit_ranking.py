@@ -20,7 +20,7 @@ START = {
     "too_common": 6, "too_common_slope": 2, "repeated": 0.2, "early": 0.2, "shared": 1,
     "other_form": 0.9, "pair": 0.3, "typo": 0.8, "prefix": 0.5, "joined": 0.5, "related": 0.8,
     "examples": 1, "examples_length": 0.5, "examples_alone": 0.3, "examples_saturation": 1.5,
-    "no_examples": 0.05, "abbreviation": 0.9, "symptom": 0.5,
+    "no_examples": 0.05, "abbreviation": 1, "symptom": 0.6,
     "in_error": 0.7, "in_code": 0.6, "in_file_type": 0.7, "in_file_name": 0.5, "in_pasted": 0.6,
     "in_path": 0.25, "sharpness": 5,
 }  # fmt: skip

@@ -54,8 +54,8 @@ def fit_network(features, rows, gradient, units, decay, steps=2500):
 def fit_forest(features, rows, right, weight, trees):
     names, x = list(features), np.stack(list(features.values()), axis=-1)
     parameters = {
-        "objective": "binary", "learning_rate": 0.12, "num_leaves": 12, "min_data_in_leaf": 40,
-        "lambda_l2": 10, "feature_fraction": 0.5, "max_bin": 63, "deterministic": True,
+        "objective": "binary", "learning_rate": 0.1, "num_leaves": 12, "min_data_in_leaf": 40,
+        "lambda_l2": 10, "feature_fraction": 0.35, "max_bin": 63, "deterministic": True,
         "monotone_constraints": [(name in FOR) - (name in AGAINST) for name in names],
         "num_threads": 1, "verbose": -1,
     }  # fmt: skip

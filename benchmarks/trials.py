@@ -8,7 +8,7 @@ from typing import NamedTuple
 import suites
 
 from agent_toolkit.integrations.typed_text import typed_text
-from agent_toolkit.text.words import words
+from agent_toolkit.text.words import terms, words
 
 SUITES = ("original", "authors", "toole")
 # A task that an entry answers, one that is meant for another catalog, and small talk.
@@ -40,7 +40,7 @@ class Trial(NamedTuple):
 def all_trials(data):
     rng = random.Random(0)
     trials = whole_suites(data, rng) + small_catalogs(data, rng) + conversations(data, rng)
-    semantic = [t for t in trials if t.catalog.name in SEMANTIC and rng.random() < 0.5]
+    semantic = [t for t in trials if t.catalog.name in SEMANTIC and rng.random() < 0.4]
     return trials + [trial._replace(is_semantic=True) for trial in semantic]
 
 
@@ -61,7 +61,8 @@ def examples_as_tasks(data, name, count, rng):
     """Put to a catalog that lacks them, examples are tasks in everyday words for every skill."""
     trials = []
     for row in data.rows(f"{name}/examples.jsonl"):
-        for task in row["tasks"]:
+        words_alone = " ".join(rng.sample(row["words"], min(2, len(row["words"]))))
+        for task in [*row["tasks"], words_alone]:
             trial = Trial(data.catalog(name), task, TASK, "examples", _fold(row["path"]))
             trials.append(trial._replace(expected=(row["path"],), weight=0.4))
     return rng.sample(trials, count)
@@ -89,7 +90,7 @@ def whole_suites(data, rng):
         trials += plain + labelled(data, name, data.with_examples(name))
         trials += _some(labelled(data, name, data.with_examples(name, 0.5)), 0.7, rng)
         trials += [_terse(data, trial, rng) for trial in _some(plain, 0.3, rng)]
-        trials += examples_as_tasks(data, name, 300 if name == "toole" else 900, rng)
+        trials += examples_as_tasks(data, name, 400 if name == "toole" else 1100, rng)
         trials += spare_examples(data, name, 900, rng) + spare_examples(data, name, 900, rng, 0.5)
         trials += small_talk(data, data.catalog(name), 1) + small_talk(
             data, data.with_examples(name), 1
@@ -114,6 +115,7 @@ def whole_suites(data, rng):
 def small_catalogs(data, rng):
     """Catalogs of 3 to 60 skills, with their own tasks and with strangers'."""
     pools = {name: labelled(data, name, None) for name in SUITES}
+    needless = _needless(data)
     trials = []
     for number in range(48):
         name = ("authors", "original", "authors", "toole")[number % 4]
@@ -133,6 +135,7 @@ def small_catalogs(data, rng):
             trial = Trial(folder, trial.task, FOREIGN, "small", trial.fold, weight=0.5)
             trials += [trial, trial._replace(task=" ".join(words(trial.task)[:3]), weight=0.25)]
         trials += rng.sample(small_talk(data, folder, 0.5), 20)
+        trials += _near_misses(data, folder, needless + foreign, rng)
     return trials
 
 
@@ -142,6 +145,9 @@ def conversations(data, rng):
     trials += _some(turns(data, data.with_examples(name, 0.5)), 0.3, rng)
     for label, folder in parts_of_the_catalog(data, rng, "fitted", 16).items():
         trials += _some(turns(data, folder), 0.15 if "skills" in label else 0.4, rng)
+    for number in range(3):  # Where the right skill is often missing, and its rivals are not.
+        half = data.subset(f"half-{number}", {name: sorted(_some(data.skills(name), 0.5, rng))})
+        trials += _some(turns(data, half), 0.5, rng)
     specialists = {suite: data.skills(suite, prefix) for suite, prefix in SPECIALISTS.items()}
     for share in (0, 1):
         mixed = data.subset(f"mixed-{share}", {name: None} | specialists, share)
@@ -149,8 +155,7 @@ def conversations(data, rng):
     # The labels say nothing of other catalogs, except that a reply needs no skill.
     crowded = data.subset("crowded", {"large": None, "original": None})
     for catalog in [*map(data.catalog, SUITES), data.with_examples("original"), crowded]:
-        needless = [t for t in turns(data, data.catalog(name)) if not t.expected + t.acceptable]
-        for trial in _some(needless, 0.5, rng):
+        for trial in _some(_needless(data), 0.5, rng):
             weight = 1.7 if trial.kind == REPLY else 0.3
             trials.append(trial._replace(catalog=catalog, suite="elsewhere", weight=weight))
     return trials
@@ -201,6 +206,25 @@ def turns(data, catalog):
                 )
                 trials.append(trial._replace(turn=(number, at)))
     return [trial for trial in trials if trial.task]
+
+
+def _needless(data):
+    """The turns that call for no skill."""
+    found = turns(data, data.catalog("conversations"))
+    return [trial for trial in found if not trial.expected + trial.acceptable]
+
+
+def _near_misses(data, catalog, strangers, rng):
+    """Prompts for no entry of a small catalog that share a word with a name or a trigger."""
+    telling = set()
+    for entry in data.router(catalog).snapshot().entries:
+        telling.update(terms(" ".join([entry.id, *entry.triggers, *entry.tags])))
+    found = []
+    for trial in rng.sample(strangers, 400):
+        if len(found) < 25 and not telling.isdisjoint(terms(trial.task[:300])):
+            kind = FOREIGN if trial.kind == TASK else trial.kind
+            found.append(Trial(catalog, trial.task, kind, "small", trial.fold, weight=0.5))
+    return found
 
 
 def _terse(data, trial, rng):

@@ -77,9 +77,6 @@ def task_text(task: str) -> str:
     return task
 
 
-_text_of = task_text
-
-
 def say_origin(router: Router, folder: str | None) -> None:
     """That they are the user's own skills is news only to a person."""
     is_wanted = router.origin.kind == CATALOG or sys.stderr.isatty()

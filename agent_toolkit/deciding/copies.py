@@ -1,5 +1,7 @@
 """Copies of one skill are shown once, the installed copy first."""
 
+from collections import defaultdict
+
 from agent_toolkit.records import INSTALLED, Entry
 from agent_toolkit.scoring.candidate import Candidate
 
@@ -34,8 +36,13 @@ def merge_copies(ranked: list[Candidate]) -> list[Candidate]:
 
 
 def without_copies(further: list[Candidate], shown: list[Candidate]) -> list[Candidate]:
-    kept: list[Candidate] = []
-    for candidate in further:
-        if not any(are_copies(candidate.entry, each.entry) for each in shown + kept):
+    by_name: dict[str, list[Entry]] = defaultdict(list)
+    kept = []
+    for at, candidate in enumerate(shown + further):
+        entry = candidate.entry
+        is_copy = any(are_copies(entry, each) for each in by_name[entry.id] + by_name[entry.name])
+        if at >= len(shown) and not is_copy:
             kept.append(candidate)
+        for name in {entry.id, entry.name}:
+            by_name[name].append(entry)
     return kept

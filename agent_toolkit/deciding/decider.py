@@ -58,6 +58,7 @@ class Decider:
         wanted = options.top
         if options.model:
             wanted = max(wanted, _MODEL_CANDIDATES)
+        wanted = min(wanted, self.snapshot.engine.size)
         if wanted > max(POOL // 2, len(ranked)):
             ranked = ranked + without_copies(self._scorer.also_ran(task, ranked, wanted), ranked)
         return ranking._replace(candidates=ranked)

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from agent_toolkit.deciding.model import Model
 
 MAX_TASK_BYTES = 1024 * 1024
-MOST_MATCHES = 1000
 FULL, TRIGGERS = "full", "triggers"
 
 
@@ -73,8 +72,8 @@ def check_options(options: Options, snapshot: Snapshot) -> None:
         raise ToolkitError(f"no scorer is named {options.scorer}; use full or triggers")
     if options.embedding_model and options.scorer == TRIGGERS:
         raise ToolkitError("--semantic adds to the scorer `full`; leave out --scorer triggers")
-    if not 1 <= options.top <= MOST_MATCHES:
-        raise ToolkitError(f"--top must be at least 1, and at most {MOST_MATCHES}")
+    if options.top < 1:
+        raise ToolkitError("--top must be at least 1")
     check_scope(Scope(options.tier, options.category), snapshot)
 
 

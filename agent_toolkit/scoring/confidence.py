@@ -41,19 +41,22 @@ def judge(ranked: list[Candidate], unasked: bool) -> list[Candidate]:
     features = first.weighing.features
     fit = log_odds("FIT", features)
     is_chosen = first.fits or fit > constants.BARS["fit"]
+    in_conversation = log_odds("UNASKED", features)
     if unasked:
-        caution = constants.BARS["with_examples"] * features["has_examples"]
-        confidence = sigmoid(log_odds("UNASKED", features) - caution)
+        odds = in_conversation - constants.BARS["with_examples"] * features["has_examples"]
     else:
-        confidence = sigmoid(
-            logit(constants.CONFIDENCE, confidence_features(fit, features["lead"]))
-        )
-    confidence = min(confidence, _SUREST if is_chosen else _LEAST_SURE_CHOICE)
+        measures = {
+            "fit": log(sigmoid(fit)),
+            "unasked": in_conversation,
+            "share": features["share"],
+        }
+        odds = logit(constants.CONFIDENCE, measures)
+    confidence = min(sigmoid(odds), _SUREST if is_chosen else _LEAST_SURE_CHOICE)
     judged = [first._replace(fits=is_chosen, confidence=confidence)]
     scale = SHARPNESS / first.weighing.query.unit
     for candidate in ordered[1:]:
-        odds = exp(min(candidate.score - first.score, 0) * scale)
-        judged.append(candidate._replace(confidence=confidence * odds))
+        share = exp(min(candidate.score - first.score, 0) * scale)
+        judged.append(candidate._replace(confidence=confidence * share))
     return judged
 
 
@@ -63,10 +66,6 @@ def fits(candidate: Candidate) -> bool:
     if candidate.fits or not features:
         return candidate.fits
     return log_odds("FIT", features) > constants.BARS["fit"]
-
-
-def confidence_features(fit: float, lead: float) -> Features:
-    return {"fit": log(sigmoid(fit)), "lead": lead}
 
 
 def _reordered(ranked: list[Candidate]) -> list[Candidate]:
@@ -101,8 +100,12 @@ def _moved(candidate: Candidate, points: float) -> Candidate:
 
 
 def log_odds(model: str, features: Features) -> float:
-    """The mean of a network's opinion and a forest's, which err in different ways."""
-    return (_network(model, features) + _forest(getattr(constants, model)["trees"], features)) / 2
+    """A blend of a network's opinion and a forest's, which err in different ways."""
+    return blend(_network(model, features), _forest(getattr(constants, model)["trees"], features))
+
+
+def blend(by_network: float, by_forest: float) -> float:
+    return (by_network + 2 * by_forest) / 3
 
 
 def _network(model: str, features: Mapping[str, float]) -> float:

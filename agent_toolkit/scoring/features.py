@@ -12,6 +12,7 @@ from agent_toolkit.scoring.ranker import Weighing
 from agent_toolkit.scoring.task import is_request
 from agent_toolkit.text.english import rarity_of
 from agent_toolkit.text.request import CODE, ERROR, FILE_NAME, FILE_TYPE, PROSE
+from agent_toolkit.text.stopwords import STOPWORDS
 from agent_toolkit.text.vectors import Vector, vector_of
 from agent_toolkit.text.words import terms
 
@@ -25,7 +26,7 @@ _POINTERS = frozenset("above again also instead it now still that them these thi
 _QUESTIONS = frozenset("are did do does is was were what what's when where which who why".split())
 _INCIDENTAL = 0.3  # What a word of a path or a pasted line adds to all that a task says.
 _OPENING_TERMS, _MOST_CLAUSES = 2, 16
-_FIRST_WORDS, _MOST_SPANS, _SHORTEST_CODE = 12, 60, 6
+_FIRST_WORDS, _MOST_WORDS, _MOST_SPANS, _SHORTEST_CODE = 12, 70, 60, 6
 _NOWHERE = 50  # The position of a name that the task does not hold.
 # These keep a ratio or a logarithm finite where there are no words or no points.
 _SOME_RARITY, _SOME_POINTS = 0.5, 0.2
@@ -68,6 +69,10 @@ class TaskView:
             if clause.is_request:
                 self.orders.update(clause.terms[:_OPENING_TERMS])
         self.literals = _literals(query)
+        self._plain = [word.strip(".,:;!?") for word in query.task.haystack.text.split()] or [""]
+        self.function_words = sorted(STOPWORDS.intersection(self._plain[:_MOST_WORDS]))
+        if self._plain[0] in STOPWORDS:
+            self.function_words.append(f"^{self._plain[0]}")
         self.features = self._features()
 
     def clause_for(self, weighing: Weighing) -> tuple[Clause, float]:
@@ -88,7 +93,7 @@ class TaskView:
 
     def _features(self) -> Features:
         query, haystack = self.query, self.query.task.haystack
-        plain = [word.strip(".,:;!?") for word in haystack.text.split()] or [""]
+        plain = self._plain
         is_polite = any(phrase in haystack.text for phrase in _POLITE)
         known = {term.source for term in query.direct}
         unknown = sum(rarity for text, rarity in self.rarities.items() if text not in known)
@@ -106,6 +111,7 @@ class TaskView:
             "points_back": len(_POINTERS.intersection(plain[:_FIRST_WORDS])),
             "is_question": plain[0] in _QUESTIONS or haystack.text.endswith("?"),
             "lines": log(query.task.typed.count("\n") + 1),
+            "wording": sum([constants.WORDING.get(word, 0) for word in self.function_words]),
             "has_order": bool(self.orders),
             "reports_failure": query.task.failure,
         }
@@ -287,7 +293,7 @@ def _literals(query: Query) -> set[str]:
     found = set()
     spans = query.task.request.spans
     for at, (text, setting) in enumerate(spans[:_MOST_SPANS]):
-        if setting == FILE_NAME:
+        if setting == FILE_NAME and text.endswith("."):
             found.add((text + spans[at + 1].text).lower())
         elif setting == CODE and len(text) >= _SHORTEST_CODE:
             found.add(text.strip("`.,:;()").lower())

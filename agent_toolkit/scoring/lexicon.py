@@ -11,6 +11,7 @@ from agent_toolkit.text.words import stem
 TYPO, PREFIX, RELATED, ABBREVIATION = "typo", "prefix", "related", "abbreviation"
 
 _SHORTEST_HALF = 4
+_SHORTENED = 0.7
 _AFFIXES = ("auto", "de", "mis", "multi", "pre", "re", "sub", "un")
 _SHORTEST_TYPO, _SHORTEST_WITH_TWO_TYPOS = 4, 7
 
@@ -41,7 +42,11 @@ class Lexicon:
         unnumbered = text.rstrip("0123456789")  # As in "vue3".
         if unnumbered != text and len(unnumbered) > 2:
             forms = [*forms, stem(unnumbered)]
-        found += [(form, ABBREVIATION, 1) for form in forms if self.in_summaries(form)]
+        for form in filter(self.in_summaries, forms):
+            is_shortened = (
+                len(form) < len(unnumbered) - 1
+            )  # A short form may mean other things too.
+            found.append((form, ABBREVIATION, _SHORTENED if is_shortened else 1))
         if len(text) < _SHORTEST_TYPO or not text.isalpha() or self.in_summaries(text):
             return found
         if corrected := self._corrected(text):

@@ -20,7 +20,13 @@ from agent_toolkit.text.words import stem, words
 WORD, PAIR, JOINED, SYMPTOM = "word", "pair", "joined", "symptom"
 LOOSE = frozenset([RELATED, SYMPTOM])  # A body has such words by chance, so only summaries count.
 
-_REMEDIES = ("debug", "troubleshoot", "diagnos", "bug")  # What a report of a failure asks for.
+_REMEDIES = (
+    "debug",
+    "troubleshoot",
+    "diagnos",
+    "bug",
+    "failur",
+)  # What a report of a failure asks for.
 _FAILURE = "failure report"
 _MOST_TERMS_IN_VECTOR = 60
 _MOST_WORDS_EXPANDED = 40

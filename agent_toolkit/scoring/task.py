@@ -25,12 +25,13 @@ _STATEMENT_OPENERS = frozenset(
 _STATEMENT_VERBS = frozenset("are asks had has have is says seems was were".split())
 _FAILURES = frozenset(
     """broke broken bug bugs buggy crash crashed crashes crashing error errors exception fail failed
-    failing fails failure failures freezes hang hanging hangs panic regression stuck
-    traceback""".split()
+    failing fails failure failures flaky freezes hang hanging hangs panic regression segfault
+    stuck traceback""".split()
 )
 _SYMPTOMS = (
     *(" doesn't ", " does not ", " isn't ", " is not ", " aren't ", " are not ", " won't "),
     *(" not working", " no longer ", " nothing happens", " still ", " why is ", " why does "),
+    *(" is red ", " are red ", " went red ", " times out", " timed out", " timing out"),
 )
 
 
@@ -43,12 +44,14 @@ class Task:
 
     @cached_property
     def failure(self) -> float:
-        """1 if the task tells of something that failed or pastes an error, 0.5 for a symptom."""
-        plain = {word.strip('.,:;!?()"') for word in self.haystack.text.split()}
-        has_pasted_error = any(span.setting == ERROR for span in self.request.spans)
-        if has_pasted_error or not _FAILURES.isdisjoint(plain):
+        """1.5 if the task holds an error message, 1 if it tells of a failure, 0.5 of a symptom."""
+        plain = {word.strip('.,:;!?()"`') for word in self.text.split()}
+        names_error = any(word[1:].endswith(("Error", "Exception")) for word in plain)
+        if names_error or any(span.setting == ERROR for span in self.request.spans):
+            return 1.5
+        if not _FAILURES.isdisjoint(map(str.lower, plain)):
             return 1
-        spaced = f" {self.haystack.text} "
+        spaced = f" {self.haystack.text.rstrip('.!?')} "
         return 0.5 if any(symptom in spaced for symptom in _SYMPTOMS) else 0
 
     @cached_property
@@ -85,7 +88,7 @@ def is_request(clause: str) -> bool:
 def _joined(spans: list[Span]) -> str:
     pieces = []
     for text, setting in spans:
-        if setting == FILE_NAME:
+        if setting == FILE_NAME and text.endswith("."):
             pieces.append(text)  # Its type follows with no space.
         elif text and setting != PATH:
             pieces.append(f"{text} ")

@@ -1,42 +1,36 @@
-"""What programmers commonly shorten. Both sides are stems, as the tokenizer gives them."""
+"""What programmers commonly shorten."""
 
+from functools import cache
 from itertools import pairwise
 
-_SHORT_WORDS = """
-admin:administr algo:algorithm app:applic arch:architectur auth:authent authn:authent
-cert:certif cfg:configur config:configur cred:credenti db:databas dep:depend
-dev:develop dir:directori doc:document env:environ err:error fn:function func:function gh:github
-i18n:internation img:imag infra:infrastructur js:javascript k8s:kubernet kube:kubernet
-lib:librari md:markdown mem:memori mongo:mongodb msg:messag o11y:observ param:paramet
-perf:perform perm:permiss pg:postgr pic:pictur pkg:packag postgr:postgresql ppt:powerpoint
-pptx:powerpoint pw:password py:python rb:rubi repo:repositori rs:rust sec:secur
-sh:shell stat:statist svc:servic tf:terraform ts:typescript tsx:typescript txn:transact
-viz:visual vuln:vulner xls:excel xlsx:excel yml:yaml
-"""
-# The long stems here also stand for other words, as "local" does for "localization".
-_ONE_WAY = {"a11y": "access", "authz": "author", "l10n": "local", "spec": "specif"}
-_SHORT_PHRASES = """
-ai:artifici,intellig cd:continu,deliveri cd:continu,deploy ci:continu,integr cli:command,line
-dr:disast,recoveri ds:data,scienc e2e:end,end gha:github,action iac:infrastructur,code
-lb:load,balanc llm:languag,model ml:machin,learn mr:merg,request os:oper,system
-pr:pull,request qa:qualiti,assur regex:regular,express rl:reinforc,learn rn:react,nativ
-ui:user,interfac ux:user,experi vm:virtual,machin
-"""
+from agent_toolkit.text.words import stems
 
-_OTHER_FORMS = {short: [long] for short, long in _ONE_WAY.items()}
-for _entry in _SHORT_WORDS.split():
-    _short, _long = _entry.split(":")
-    _OTHER_FORMS.setdefault(_short, []).append(_long)
-    _OTHER_FORMS.setdefault(_long, []).append(_short)
-_PHRASES = {
-    tuple(entry.partition(":")[2].split(",")): entry.partition(":")[0]
-    for entry in _SHORT_PHRASES.split()
-}
+_SHORT_WORDS = """
+admin:administrator algo:algorithm app:application arch:architecture auth:authentication
+authn:authentication cert:certificate cfg:configuration config:configuration creds:credentials
+db:database deps:dependencies dev:development dir:directory docs:documentation env:environment
+err:error fn:function func:function gh:github i18n:internationalization img:image
+infra:infrastructure js:javascript k8s:kubernetes kube:kubernetes lib:library md:markdown mem:memory
+mongo:mongodb msg:message o11y:observability param:parameter perf:performance perm:permission
+pg:postgres pic:picture pkg:package postgres:postgresql ppt:powerpoint pptx:powerpoint pw:password
+py:python rb:ruby repo:repository rs:rust sec:security sh:shell stats:statistics svc:service
+tf:terraform ts:typescript txn:transaction viz:visualization vuln:vulnerability xls:excel xlsx:excel
+yml:yaml
+"""
+# These long forms share their stems with other words, as "localization" does with "local".
+_ONE_WAY = "a11y:accessibility authz:authorization l10n:localization spec:specification"
+_SHORT_PHRASES = """
+ai:artificial:intelligence cd:continuous:delivery cd:continuous:deployment ci:continuous:integration
+cli:command:line dr:disaster:recovery ds:data:science e2e:end:end gha:github:actions
+iac:infrastructure:code lb:load:balancer llm:language:model ml:machine:learning mr:merge:request
+os:operating:system pr:pull:request qa:quality:assurance regex:regular:expression
+rl:reinforcement:learning rn:react:native ui:user:interface ux:user:experience vm:virtual:machine
+"""
 
 
 def other_forms(term: str) -> list[str]:
     """The long form of an abbreviation, or the short ones of a word."""
-    forms = _OTHER_FORMS.get(term, [])
+    forms = _other_forms().get(term, [])
     if 3 <= len(term) <= 5 and term.endswith("s"):  # The stemmer leaves "PRs" and "LLMs" alone.
         return [*forms, term[:-1]]
     return forms
@@ -44,4 +38,23 @@ def other_forms(term: str) -> list[str]:
 
 def shortened_phrases(terms: list[str]) -> dict[str, str]:
     """Each abbreviation for two adjacent terms, with the first of them."""
-    return {_PHRASES[pair]: pair[0] for pair in pairwise(terms) if pair in _PHRASES}
+    phrases = _phrases()
+    return {phrases[pair]: pair[0] for pair in pairwise(terms) if pair in phrases}
+
+
+@cache
+def _other_forms() -> dict[str, list[str]]:
+    forms = {short: [long] for short, long in _rows(_ONE_WAY)}
+    for short, long in _rows(_SHORT_WORDS):
+        forms.setdefault(short, []).append(long)
+        forms.setdefault(long, []).append(short)
+    return forms
+
+
+@cache
+def _phrases() -> dict[tuple[str, str], str]:
+    return {(first, second): short for short, first, second in _rows(_SHORT_PHRASES)}
+
+
+def _rows(table: str) -> list[list[str]]:
+    return [stems(row.split(":")) for row in table.split()]

@@ -13,7 +13,10 @@ _PUNCTUATION = "\"'“”‘’()[]{}<>,;:!?*`"
 _PASTED_STARTS = ("  ", "\t", "$", ">", "[", "{", "<", "#", "|", "❯", "➜")
 _LEVELS = ("ERROR", "WARN", "INFO", "DEBUG", "FAIL", "FATAL", "Traceback")
 _ERROR_MARKS = ("error", "exception", "fatal", "fail", "panic", "traceback", "denied", "refused")
+_FRAMES = ("at ", 'File "')  # Lines of a stack trace.
 _LONGEST_FILE_TYPE = 7
+# Any edit names such a file, so its type says nothing about what is wanted.
+_SOURCE_TYPES = frozenset("c cc cpp cs go h java js jsx kt mjs php py rb rs swift ts tsx".split())
 
 # "Don't refactor" is an order, and "the tests don't pass" is not: only these may stand before one.
 _BEFORE_AN_ORDER = frozenset("also and but just now ok okay please pls so then".split())
@@ -53,6 +56,7 @@ def read_request(text: str) -> Request:
             tokens = line.split()
             if is_fenced or ("\n" in text and _is_pasted(line)):
                 is_error = any(mark in line.lower() for mark in _ERROR_MARKS)
+                is_error = is_error or line.lstrip().startswith(_FRAMES)
                 _add_spans(request.spans, tokens, ERROR if is_error else PASTED)
             elif tokens:
                 wanted = _wanted(tokens, request)
@@ -95,14 +99,15 @@ def _special(token: str, is_quoted: bool, setting: str) -> list[Span]:
         return [Span(token, PATH)]
     if ("/" in bare or "\\" in bare) and bare.isascii():
         is_rooted = bare.startswith((".", "~", "@")) or bare[1:3] == ":\\" or bare.endswith("/")
-        if is_file and setting == PROSE:
+        if is_file and setting == PROSE and file_type not in _SOURCE_TYPES:
             return [Span(name, PATH), Span(file_type, FILE_TYPE)]
         if is_file or is_rooted or (bare.count("/") > 1 and bare.startswith("/")):
             return [Span(token, PATH)]
     if setting != PROSE:
         return []
     if is_file:
-        return [Span(f"{name}.", FILE_NAME), Span(file_type, FILE_TYPE)]
+        own = FILE_NAME if file_type in _SOURCE_TYPES else FILE_TYPE
+        return [Span(f"{name}.", FILE_NAME), Span(file_type, own)]
     if is_quoted or "`" in token or "_" in bare or "=" in bare or "()" in token:
         return [Span(token, CODE)]
     return []

@@ -49,13 +49,13 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    return _stems([word])[0]
+    return stems([word])[0]
 
 
-def _stems(words: list[str]) -> list[str]:
+def stems(words: list[str]) -> list[str]:
     with _stemmer_lock:
-        stems: list[str] = _stemmer.stemWords(words)
-    return stems
+        found: list[str] = _stemmer.stemWords(words)
+    return found
 
 
 def _spaced_words(word: str) -> list[str]:
@@ -116,8 +116,8 @@ class _TermsByChunk(dict[bytes, tuple[str, ...]]):
         elif is_word and (chunk.istitle() or chunk.isupper()):
             found = self[chunk.lower()]
         else:
-            stems = _stems(_content_words(chunk))
-            found = tuple(map(self._shared.setdefault, stems, stems))
+            found_stems = stems(_content_words(chunk))
+            found = tuple(map(self._shared.setdefault, found_stems, found_stems))
         self[chunk] = found
         return found
 

@@ -9,7 +9,7 @@ from helpers import add_filler, assert_one_line_error, decide, skill, toolkit
         ("are you slow?", "tune-sql came closest, but the task reads as small talk"),
         ("ok, that was slow", "the task reads as a reply"),
         ("zorbix the flumox wugbb", "hold no word of the task"),
-        ("zorbix and wugcc made time for changes", "lack zorbix, wugcc"),
+        ("zorbix wugcc wugdd wugff a story to write", "lack zorbix, wugcc"),
     ],
 )
 def test_explain_says_why_the_best_match_was_refused(catalog, task, said):

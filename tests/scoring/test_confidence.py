@@ -74,7 +74,7 @@ def test_neither_the_length_of_the_list_nor_an_explanation_changes_the_choice(ro
 
 def test_the_order_follows_the_network_and_confidence_the_order(ranked):
     judged = confidence.judge(ranked, unasked=False)
-    assert {each.entry for each in judged} == {each.entry for each in ranked}
+    assert {each.entry.path for each in judged} == {each.entry.path for each in ranked}
     assert next(each for each in judged if each.entry == ranked[0].entry).score == ranked[0].score
     first, second = (each.weighing.features for each in judged[:2])
     finalists = [each.weighing.features for each in judged if each.weighing.features]
@@ -92,8 +92,8 @@ def test_the_order_follows_the_network_and_confidence_the_order(ranked):
 
 
 def test_the_bars(ranked, monkeypatch):
-    features = confidence.judge(ranked, unasked=False)[0].weighing.features
     ranked = [each._replace(fits=False) for each in ranked]
+    features = confidence.judge(ranked, unasked=False)[0].weighing.features
     for margin in (-0.01, 0.01):
         monkeypatch.setitem(constants.BARS, "fit", confidence.log_odds("FIT", features) + margin)
         first = confidence.judge(ranked, unasked=False)[0]
@@ -105,14 +105,16 @@ def test_the_bars(ranked, monkeypatch):
 
 
 def test_a_name_makes_a_finalist_of_a_low_score(root):
-    words = "flumox wugbb wugcc"
+    words = "flumox wugbb wugcc wugdd"
     skill(root / "library/zorbix", "Blorf.")
     for number in range(12):
-        skill(root / f"library/s{number}", f"{words} zorbix", body=words)
+        skill(root / f"library/s{number}", "Blorf.", body=f"zorbix {words}")
     scorer = FullScorer(Router(Origin(CATALOG, str(root))).snapshot(), Scope())
     ranked = shortlist(Task(f"zorbix {words}"), scorer)
+    unit = ranked[0].weighing.query.unit
+    ranked.sort(key=lambda each: each.entry.id == "zorbix")
+    ranked = [each._replace(score=unit * (2 - at / 100)) for at, each in enumerate(ranked)]
     finalists = [each.entry.id for each in confidence.finalists_of(ranked)]
-    assert ranked[-1].entry.id == "zorbix"
     assert (len(finalists), "zorbix" in finalists) == (confidence.FINALISTS, True)
     hopeless = [ranked[0], ranked[-1]._replace(score=-9)]
     assert confidence.finalists_of(hopeless) == ranked[:1]

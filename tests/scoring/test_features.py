@@ -167,3 +167,8 @@ def test_the_probes_point_the_way_that_their_names_say(measure):
     call = measure("zorbix merge the pull request")
     assert chat["task_chat"] > 0 > call["task_chat"]
     assert call["task_coding"] > chat["task_coding"]
+
+
+def test_function_words_count_once_and_the_first_again(measure, monkeypatch):
+    monkeypatch.setattr(constants, "WORDING", {"the": 1, "^the": 10, "is": 100, "^is": 1000})
+    assert measure("the zorbix is the flumox")["wording"] == 111

@@ -45,5 +45,5 @@ def test_a_network_and_a_forest(monkeypatch):
     monkeypatch.setattr(constants, "TRIED", network | {"trees": forest}, raising=False)
     for at in range(40):
         row = {name: values[at] for name, values in features.items()}
-        expected = (by_network[at] + by_forest[at]) / 2
+        expected = confidence.blend(by_network[at], by_forest[at])
         assert confidence.log_odds("TRIED", row) == pytest.approx(expected, abs=0.01)

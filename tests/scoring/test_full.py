@@ -57,7 +57,6 @@ LOG = "\n".join(f"2026-01-01 12:00:{n % 60:02} INFO review id={n * 7919:x}" for 
         ("organize my pictures", "albums"),
         ("extract the text from scanned images", "ocr"),
         ("extract text from a pdf", "pdf-text"),
-        ("handwriting", None),
         ("fit a linear model", None),
         ("list my linear issues", "linear"),
         ("Kube Bench", "kube-bench"),
@@ -70,6 +69,11 @@ LOG = "\n".join(f"2026-01-01 12:00:{n % 60:02} INFO review id={n * 7919:x}" for 
 )
 def test_routes(shelf, task, expected):
     assert chosen(Catalog(shelf).route(task)) == expected
+
+
+def test_what_a_skill_is_not_for_does_not_find_it(shelf):
+    decision = Catalog(shelf).route("handwriting", nearest=True)
+    assert "pdf-text" not in [match.id for match in decision.matches or decision.nearest]
 
 
 def test_copies_are_shown_once_with_the_installed_one_first(catalog):

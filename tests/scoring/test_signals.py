@@ -102,6 +102,7 @@ SIGNALS = {
     "a compound": ("zorbixflumox", described("snarp"), described("zorbix flumox")),
     "a version": ("zorbix3", described("flumox"), described("zorbix")),
     "an abbreviation": ("k8s", described("flumox"), described("kubernetes")),
+    "a numeronym": ("a11y", described("flumox"), described("accessibility")),
     "a word for an abbreviation": ("database", described("flumox"), described("db")),
     "a plural abbreviation": ("zrbs", described("flumox"), described("zrb")),
     "a phrase for an abbreviation": ("pull request", described("flumox"), described("PR")),

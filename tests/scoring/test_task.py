@@ -20,7 +20,7 @@ def test_clauses_are_of_what_the_user_wrote():
 
 
 def test_paths_and_what_is_ruled_out_hold_no_trigger():
-    assert Task("open src/docker/app.py, don't deploy").text == "open py ;"
+    assert Task("open src/docker/app.py, don't deploy").text == "open ;"
 
 
 def test_a_long_task_is_read_at_both_ends():
@@ -31,3 +31,17 @@ def test_a_long_task_is_read_at_both_ends():
         True,
     ]
     assert task.whole.holds("middle")
+
+
+@pytest.mark.parametrize(
+    ("text", "failure"),
+    [
+        ("KilnError: too cold", 1.5),
+        ("why?\n    at fire (kiln.js:3)", 1.5),
+        ("the kiln Crashed", 1),
+        ("the build is red!", 0.5),
+        ("paint it red", 0),
+    ],
+)
+def test_how_surely_something_failed(text, failure):
+    assert Task(text).failure == failure

@@ -38,6 +38,7 @@ def test_what_is_ruled_out_is_dropped_and_a_symptom_is_not(text, expected):
         (r"see C:\kiln\fire", "kiln", "path"),
         ("see (https://kiln.example/a)", "kiln", "path"),
         ("open docs/kiln.xlsx.", "xlsx", "file_type"),
+        ("open kiln.py", "py", "file_name"),
         ("open kiln.xlsx", "kiln", "file_name"),
         ("call `fire the kiln` now", "kiln", "code"),
         ("set kiln_heat", "kiln", "code"),
