@@ -21,9 +21,16 @@ _SWITCHES = {
     "show": {"--json": "as_json"},
 }
 _VALUES = {
-    "hook": _FOLDER | {"--agent": "agent"},
-    "route": _FOLDER
-    | {f"--{name}": name for name in ("top", "scorer", "tier", "category", "why", "log")},
+    "route": {
+        "-C": "folder",
+        "--top": "top",
+        "--scorer": "scorer",
+        "--tier": "tier",
+        "--category": "category",
+        "--why": "why",
+        "--log": "log",
+    },
+    "hook": {"-C": "folder", "--agent": "agent"},
 }
 _OPERAND = {"route": "task", "show": "name"}
 

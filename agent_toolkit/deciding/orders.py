@@ -33,8 +33,8 @@ def users_order(task: Task, snapshot: Snapshot, scope: Scope) -> Order | None:
         return taught
     if len(task.typed) <= _LONGEST_NAME and (entry := _admitted(task.typed, snapshot, scope)):
         return Order(entry, NAME, "the task is its name")
-    for name in task.request.asked_for[:_MOST_NAMES]:
-        if entry := _admitted(name, snapshot, scope):
+    for name, kind in task.request.asked_for[:_MOST_NAMES]:
+        if entry := _admitted(name, snapshot, scope, kind):
             return Order(entry, NAME, "the task asks for it by name")
     return taught
 
@@ -46,8 +46,11 @@ def is_refused(task: Task, entry: Entry) -> bool:
     return any(slug(name) in names for name in task.request.refused)
 
 
-def _admitted(name: str, snapshot: Snapshot, scope: Scope) -> Entry | None:
-    return next(filter(scope.admits, entries_named(snapshot, name)), None)
+def _admitted(name: str, snapshot: Snapshot, scope: Scope, kind: str = "") -> Entry | None:
+    for entry in entries_named(snapshot, name):
+        if scope.admits(entry) and kind in ("", entry.kind):
+            return entry
+    return None
 
 
 def _taught(task: Task, snapshot: Snapshot, scope: Scope) -> Order | None:

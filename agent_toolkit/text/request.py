@@ -28,7 +28,8 @@ _NOT_PROHIBITED = frozenset("forget get have hesitate know mind see think unders
 _RESUMES = frozenset("but instead just only then - – —".split())
 
 _KINDS = frozenset("skill agent subagent workflow command".split())
-_ASKING = frozenset("activate apply call follow invoke load run try use using via with".split())
+_ASKING = frozenset("activate apply call follow invoke load run try use using".split())
+_MEANS = frozenset(["via", "with"])
 _DETERMINERS = frozenset("the my our your that".split())
 _COMPLAINTS = frozenset(
     "annoying disable enough irrelevant keeps mute stop suggested suggesting useless wrong".split()
@@ -41,10 +42,15 @@ class Span(NamedTuple):
     setting: str
 
 
+class Name(NamedTuple):
+    text: str
+    kind: str  # Empty for any.
+
+
 class Request(NamedTuple):
     lines: list[str]  # The lines that the user wrote, less what they rule out.
     spans: list[Span]
-    asked_for: list[str]  # What may be the name of an entry that is wanted, the longest first.
+    asked_for: list[Name]  # What may be the name of an entry that is wanted, the longest first.
     refused: list[str]  # What may be the name of one that is forbidden or complained about.
 
 
@@ -62,7 +68,7 @@ def read_request(text: str) -> Request:
                 wanted = _wanted(tokens, request)
                 request.lines.append(" ".join(wanted))
                 _add_spans(request.spans, wanted, PROSE)
-    request.asked_for.sort(key=len, reverse=True)
+    request.asked_for.sort(key=lambda name: len(name.text), reverse=True)
     return request
 
 
@@ -140,7 +146,11 @@ def _wanted(tokens: list[str], request: Request) -> list[str]:
 def _ruled_out(words: list[str], start: int, end: int) -> list[int]:
     """The positions in one clause of what is forbidden, done without or complained about."""
     clause = words[start:end]
-    if "skill" in clause[1:] and not _COMPLAINTS.isdisjoint(clause) and _ASKING.isdisjoint(clause):
+    if (
+        "skill" in clause[1:]
+        and not _COMPLAINTS.isdisjoint(clause)
+        and (_ASKING | _MEANS).isdisjoint(clause)
+    ):
         return list(range(start, end))
     found = []
     is_ruling_out = False
@@ -181,17 +191,19 @@ def _names_ending_at(words: list[str], at: int) -> list[str]:
     return []
 
 
-def _asked_for(words: list[str], at: int, names: list[str]) -> list[str]:
+def _asked_for(words: list[str], at: int, names: list[str]) -> list[Name]:
     """A name that is only mentioned, as in "edit the deploy skill", is not asked for."""
+    said_kind = _KINDS.intersection(words[max(at - 1, 0) : at + 2])
+    asking = _ASKING | _MEANS if said_kind else _ASKING
+    # People call anything a skill, but "run the build command" is no call for a skill named build.
+    kind = "" if "skill" in said_kind else "".join(sorted(said_kind)[:1]).removeprefix("sub")
     asked = []
     for name in names:
-        if name.startswith(("/", "$")) and "-" in name and "/" not in name[1:]:
-            asked.append(name)
-            continue
         first = at
         while "-".join(words[first : at + 1]) != name:
             first -= 1
         before = [w for w in words[max(first - 3, 0) : first] if w not in _DETERMINERS | _KINDS]
-        if before and before[-1] in _ASKING:
-            asked.append(name)
+        has_sigil = name.startswith(("/", "$")) and "-" in name and "/" not in name[1:]
+        if has_sigil or (before and before[-1] in asking):
+            asked.append(Name(name, kind))
     return asked

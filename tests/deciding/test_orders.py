@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from helpers import chosen, skill, write
+from helpers import chosen, markdown, skill, write
 
 from agent_toolkit import Catalog
 
@@ -29,6 +29,12 @@ def test_the_longest_name_wins(catalog):
     skill(catalog / "library/notes", "Takes notes.")
     assert chosen(Catalog().route("use the release notes skill")) == "release-notes"
     assert chosen(Catalog().route("use the notes skill for the release")) == "notes"
+
+
+def test_a_command_is_not_the_skill_of_its_name(catalog):
+    markdown(catalog / "plugins/kit/agents/judge.md", description="Decides.")
+    assert Catalog().route("run the dockerize command").rules == []
+    assert Catalog().route("use the judge subagent on this").rules == ["name"]
 
 
 def test_a_name_does_not_reach_past_a_filter(catalog):

@@ -60,6 +60,7 @@ def test_where_a_word_stands(text, word, setting):
         ("with my Fire Kiln skill", True, False),
         ("run fire-kiln for the pots", True, False),
         ("load the skill `fire-kiln`", True, False),
+        ("deal with fire-kiln errors", False, False),
         ("edit the fire-kiln skill", False, False),
         ("don't use the fire-kiln skill", False, True),
         ("do it without the fire-kiln skill", False, True),
@@ -69,7 +70,7 @@ def test_where_a_word_stands(text, word, setting):
 )
 def test_names(text, is_asked_for, is_refused):
     request = read_request(text)
-    assert ("fire-kiln" in request.asked_for) == is_asked_for
+    assert (("fire-kiln", "") in request.asked_for) == is_asked_for
     assert ("fire-kiln" in request.refused) == is_refused
 
 
