@@ -1,5 +1,8 @@
 """Measure routing on the labelled suites, beside bm25s and MiniLM, and print the tables."""
 
+import one_thread  # noqa: F401
+
+# isort: split
 import conversations
 import numpy as np
 import peer

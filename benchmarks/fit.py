@@ -9,6 +9,9 @@ import textwrap
 from math import log
 from pathlib import Path
 
+import one_thread  # noqa: F401
+
+# isort: split
 import numpy as np
 import suites
 import trials

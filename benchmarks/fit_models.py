@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 from learners import fit_forest, fit_network
-from scipy.special import expit, log_expit, softmax
+from scipy.special import expit, softmax
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from trials import CALL, CHAT, FOREIGN, OTHER, REPLY, TASK, TURNS
@@ -39,11 +39,11 @@ class Fit:
     def confidence(self, bar):
         rows = self._used & (self.fit_odds > bar) & ~np.isin(self._suite, ("examples", "elsewhere"))
         rows &= self._kind != OTHER
-        x = np.stack([log_expit(self.fit_odds), self.unasked_odds, self._features["share"]], 1)
+        x = np.stack([self.unasked_odds, self._features["share"]], 1)
         found = LogisticRegression().fit(x[rows], self._is_right[rows], self._weight[rows])
         return dict(
             zip(
-                ("bias", "fit", "unasked", "share"),
+                ("bias", "unasked", "share"),
                 [*found.intercept_, *found.coef_[0]],
                 strict=True,
             )

@@ -39,17 +39,12 @@ def judge(ranked: list[Candidate], unasked: bool) -> list[Candidate]:
     ordered = _reordered(ranked)
     first = ordered[0]
     features = first.weighing.features
-    fit = log_odds("FIT", features)
-    is_chosen = first.fits or fit > constants.BARS["fit"]
+    is_chosen = fits(first)
     in_conversation = log_odds("UNASKED", features)
     if unasked:
         odds = in_conversation - constants.BARS["with_examples"] * features["has_examples"]
     else:
-        measures = {
-            "fit": log(sigmoid(fit)),
-            "unasked": in_conversation,
-            "share": features["share"],
-        }
+        measures = {"unasked": in_conversation, "share": features["share"]}
         odds = logit(constants.CONFIDENCE, measures)
     confidence = min(sigmoid(odds), _SUREST if is_chosen else _LEAST_SURE_CHOICE)
     judged = [first._replace(fits=is_chosen, confidence=confidence)]
@@ -61,7 +56,7 @@ def judge(ranked: list[Candidate], unasked: bool) -> list[Candidate]:
 
 
 def fits(candidate: Candidate) -> bool:
-    """Rule 7 for a finalist that another rule may put first."""
+    """Rule 7 for a finalist."""
     features = candidate.weighing.features
     if candidate.fits or not features:
         return candidate.fits

@@ -1,4 +1,4 @@
-"""Every fitted number. benchmarks/fit.py writes this file; docs/routing.md says what they do."""
+"""Every fitted number. benchmarks/fit.py writes this file; docs/architecture.md lists them."""
 
 # fmt: off
 

@@ -13,7 +13,7 @@ from agent_toolkit.scoring.lexicon import ABBREVIATION, RELATED, TYPO, Lexicon
 from agent_toolkit.scoring.task import Task
 from agent_toolkit.text.abbreviations import shortened_phrases
 from agent_toolkit.text.english import commonness
-from agent_toolkit.text.request import PASTED, PATH, PROSE, SETTINGS
+from agent_toolkit.text.request import FILE_NAME, PASTED, PATH, PROSE, SETTINGS
 from agent_toolkit.text.vectors import Vector, vector_of
 from agent_toolkit.text.words import stem, words
 
@@ -27,6 +27,7 @@ _REMEDIES = (
     "bug",
     "failur",
 )  # What a report of a failure asks for.
+_LITERAL = (PATH, FILE_NAME)  # A name is what it is, and has no synonym or typo.
 _FAILURE = "failure report"
 _MOST_TERMS_IN_VECTOR = 60
 _MOST_WORDS_EXPANDED = 40
@@ -126,7 +127,7 @@ class Query:
         if not self._expanded:
             return
         lexicon = self._lexicon
-        sources = [term for term in self.own.values() if term.facts.setting != PATH]
+        sources = [term for term in self.own.values() if term.facts.setting not in _LITERAL]
         for source in sources[: self._expanded]:
             for text, kind, likeness in lexicon.expansions(source.text):
                 yield self._expansion(text, source.word, kind, source, likeness)

@@ -197,6 +197,11 @@ def test_a_symptom_in_a_description_is_no_refusal(root):
     assert lower == 0 < higher
 
 
+def test_the_name_of_a_source_file_is_not_expanded(root):
+    pair(root, {}, described("python"))
+    assert scores(root, "zorbix.py")[1] == 0 < scores(root, "zorbix py")[1]
+
+
 def test_an_example_is_evidence(root):
     pair(root, {}, {})
     examples(root, "z", "zorbix flumox")
