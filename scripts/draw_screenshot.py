@@ -14,7 +14,11 @@ from agent_toolkit.system.program import absolute_command
 
 PROJECT = Path(__file__).resolve().parents[1]
 WIDTH = 80
-TASKS = ("the orders query takes 9 seconds in postgres since the table grew", "thanks, go ahead")
+TASKS = (
+    "the orders query takes 9s in postgres, but don't touch the schema",
+    "my k8s pod keeps restarting",
+    "ok, now rename that variable",
+)
 
 
 def on_terminal(*arguments: str) -> str:
