@@ -21,6 +21,9 @@ _BY_NAME = 3
 _HOPELESS = 0.7  # In units of score behind the best. No reading makes up for more.
 _SUREST, _LEAST_SURE_CHOICE = 0.99, 0.49
 _LEAST_KEPT = 0.05  # Of its score, however badly a candidate reads.
+# Ordinary edits share words with some skill's body, so that alone never makes the hook speak.
+_STATED_PURPOSE = ("summary_words", "symptom", "in_examples", "labels")
+_BODY_ALONE = -0.5
 
 
 def finalists_of(ranked: list[Candidate]) -> list[Candidate]:
@@ -43,6 +46,8 @@ def judge(ranked: list[Candidate], unasked: bool) -> list[Candidate]:
     in_conversation = log_odds("UNASKED", features)
     if unasked:
         odds = in_conversation - constants.BARS["with_examples"] * features["has_examples"]
+        if not any(map(features.get, _STATED_PURPOSE)):
+            odds = min(odds, _BODY_ALONE)
     else:
         measures = {"unasked": in_conversation, "share": features["share"]}
         odds = logit(constants.CONFIDENCE, measures)

@@ -52,6 +52,18 @@ def test_one_shared_word_is_not_sure_in_a_small_catalog(catalog):
     assert decision.nearest[0].confidence < 0.3
 
 
+def test_a_body_alone_is_enough_for_a_caller_but_not_for_the_hook(catalog):
+    skill(
+        catalog / "library/db/locks",
+        "Database help.",
+        "## When to use\nDeadlock detected in InnoDB.",
+    )
+    router, task = Router(Origin(CATALOG, str(catalog))), "fix the innodb deadlock detected"
+    assert chosen(router.route(task, Options())) == "locks"
+    assert router.route(task, HOOK._replace(floor=0)).choice.confidence == pytest.approx(0.38)
+    assert router.route(task, HOOK).choice is None
+
+
 def test_the_users_floor_replaces_the_default(router):
     sure = router.route(CLOSE_CALL, HOOK._replace(floor=0)).choice.confidence
     assert router.route(CLOSE_CALL, HOOK._replace(floor=sure - 0.01)).choice
