@@ -42,22 +42,18 @@ def minilm_choices(data, name, tasks):
     return [skills[np.argmax(vectors @ embedder.embed(task))].path for task in tasks]
 
 
-def both(data, cases, flags):
-    """The percentage among held-out tasks, and among all."""
-    held_out = [
-        flag for case, flag in zip(cases, flags, strict=True) if not data.is_for_tuning(case)
-    ]
-    return f"{percent(held_out)} ({percent(flags)})"
-
-
 def right(data, results):
-    return both(data, [each.case for each in results], [each.is_right for each in results])
+    return data.held_out_and_all(
+        [each.case for each in results], [each.is_right for each in results]
+    )
 
 
 def peer_cell(choices_of, data, name):
     cases = data.single_answer(name)
     choices = choices_of(data, name, [case.task for case in cases])
-    return both(data, cases, [path in c.expected for c, path in zip(cases, choices, strict=True)])
+    return data.held_out_and_all(
+        cases, [path in c.expected for c, path in zip(cases, choices, strict=True)]
+    )
 
 
 def run(data, catalog, cases, options):

@@ -156,19 +156,15 @@ def in_process(data, catalog):
     return [suggested[at] for at in sorted(suggested)]
 
 
-def first_prompts(data, name):
-    return [case for case in data.single_answer(name) if not data.is_for_tuning(case)]
-
-
 def our_first_prompts(data, name, catalog):
-    cases, router = first_prompts(data, name), data.router(catalog)
+    cases, router = data.single_answer(name), data.router(catalog)
     router.prepare(UNASKED)
     choices = map_in_order(lambda case: router.route(case.task, UNASKED, look=False).choice, cases)
     right = [
         bool(choice) and choice.path in case.expected
         for case, choice in zip(cases, choices, strict=True)
     ]
-    return share(sum(right), len(right))
+    return data.held_out_and_all(cases, right)
 
 
 def bm25s_scores(skills, tasks):
@@ -203,14 +199,10 @@ def peer_row(data, scores_of):
     _, threshold, n = max(tried, key=lambda each: each[:2])
     right = []
     for name in ("authors", "original"):
-        cases, skills = first_prompts(data, name), skills_in(data, data.catalog(name))
+        cases, skills = data.single_answer(name), skills_in(data, data.catalog(name))
         rows = zip(cases, *scores_of(skills, [case.task for case in cases]), strict=True)
-        right.append(
-            share(
-                sum(s > threshold and skills[at].path in c.expected for c, at, s in rows),
-                len(cases),
-            )
-        )
+        flags = [s > threshold and skills[at].path in c.expected for c, at, s in rows]
+        right.append(data.held_out_and_all(cases, flags))
     return [*figures(n), *right]
 
 

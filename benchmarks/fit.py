@@ -27,8 +27,8 @@ from agent_toolkit.scoring.task import Task
 # Where the bars stand is a choice between two kinds of error, made on the folds' figures.
 BARS = {
     "fit": -1.2,  # The log-odds from which a caller gets an answer.
-    "unasked": 0.51,  # The hook's confidence floor.
-    "with_examples": 0.35,  # Examples find more calls, and the hook spends that on being surer.
+    "unasked": 0.55,  # The hook's confidence floor.
+    "with_examples": 0.27,  # Examples find more calls, and the hook spends that on being surer.
 }
 
 

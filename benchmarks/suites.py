@@ -15,6 +15,7 @@ from pathlib import Path
 from agent_toolkit.catalog.examples import EXAMPLES_FILE
 from agent_toolkit.catalog.locate import CATALOG, Origin
 from agent_toolkit.records import SKILL
+from agent_toolkit.reports.evaluation import percent
 from agent_toolkit.reports.task_files import parse_cases
 from agent_toolkit.router import Router
 
@@ -124,6 +125,12 @@ class Suites:
         if case.source.startswith("authors/"):
             return author_of(case) in self.authors[::2]
         return not case.source.startswith("large/") and zlib.crc32(case.task.encode()) % 2 == 0
+
+    def held_out_and_all(self, cases, flags):
+        """The percentage of true flags among held-out tasks, and among all."""
+        pairs = zip(cases, flags, strict=True)
+        held_out = [flag for case, flag in pairs if not self.is_for_tuning(case)]
+        return f"{percent(held_out)} ({percent(flags)})"
 
     def _text(self, file):
         return (self.data / "suites" / file).read_text(encoding="utf-8")

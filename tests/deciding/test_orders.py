@@ -80,3 +80,13 @@ def test_a_lesson_is_not_put_to_a_model(catalog, model_server, monkeypatch):
     teach(catalog, ("docker", SQL))
     assert chosen(Catalog(model="any").route("docker")) == "tune-sql"
     assert model_server.requests == []
+
+
+def test_a_models_choice_is_at_least_half_sure(catalog, model_server, monkeypatch):
+    monkeypatch.setenv("TOOLKIT_MODEL_URL", model_server.url)
+    model_server.answer("tune-sql")
+    decision = Catalog(model="any").route("shrink the docker image for devops")
+    assert (chosen(decision), decision.choice.confidence, decision.rules) == ("tune-sql", 0.5, [])
+    model_server.answer("dockerize")
+    decision = Catalog(model="any").route("shrink the docker image for devops")
+    assert (decision.choice.confidence > 0.5, decision.rules) == (True, ["category"])

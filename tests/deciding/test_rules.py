@@ -156,3 +156,83 @@ def test_gate_words_and_reviewers_can_be_set(catalog, scorer):
     write(catalog / "toolkit.toml", '[gate]\nwords = ["prüfe"]\nagent = "judge"')
     assert chosen(Catalog().route("Prüfe docker", scorer=scorer)) == "judge"
     assert chosen(Catalog().route("review docker", scorer=scorer)) == "dockerize"
+
+
+@pytest.mark.parametrize(
+    ("task", "reason"),
+    [
+        ("docker", "it is the best match"),
+        (MULTI, "the task has 2 parts in different categories"),
+        ("audit the s3 bucket policy", "the task asks for a review"),
+        ("hello", "nothing fits"),
+    ],
+)
+def test_the_reason(route, task, reason):
+    assert route(task).reason == reason
+
+
+def test_rule_5_needs_two_categories(root, scorer):
+    skill(root / "library/same/a", "Fire pottery.", triggers=["kiln", "glaze"])
+    skill(root / "library/same/b", "Bake bread.", triggers=["dough", "yeast"])
+    skill(root / "library/other/c", "Fire drills.", triggers=["glaze"])
+    assert (
+        Catalog(root).route("glaze the kiln and knead the yeast dough", scorer=scorer).parts == []
+    )
+
+
+def test_rule_5_gives_the_workflow_the_sum_and_the_mean_of_its_parts(route):
+    decision = route(MULTI)
+    choice, parts = decision.choice, decision.parts
+    assert choice.score == pytest.approx(sum(part.score for part in parts), abs=0.01)
+    assert choice.confidence == pytest.approx(sum(p.confidence for p in parts) / 2, abs=0.01)
+    assert set(choice.matched) == {word for part in parts for word in part.matched[:2]}
+    assert not {match.id for match in decision.runners_up} & {part.id for part in parts}
+
+
+def test_rule_5_leaves_statements_and_long_tasks_alone(roots):
+    catalog = Catalog(roots["small"])
+    assert catalog.route("the docker image is big and the postgres query is slow").parts == []
+    assert catalog.route(MULTI + " " * 3 + "so " * 200).parts == []
+    padded = f"{MULTI}, the zorbix flumox of wugbb wugcc wugdd wugff wugjj wugkk is bad"
+    assert catalog.route(padded).parts == []
+
+
+def test_rule_4_reads_a_gate_word_as_a_request_only_where_it_opens_a_clause(roots):
+    catalog = Catalog(roots["small"])
+    for task in ("do a quick review of docker", "build docker, then verify it"):
+        assert catalog.route(task).rules == ["gate"]
+    for task in (
+        "the review of docker",
+        "review-bot needs docker",
+        "docker review",
+        "`review` docker",
+    ):
+        assert "gate" not in catalog.route(task).rules
+    assert catalog.route("is this done?").choice.confidence == 0.5
+
+
+def test_rule_3_adds_a_twentieth(roots):
+    choice = Catalog(roots["small"]).route("kubernetes web", explain=True).choice
+    points = {part.rule: part.points for part in choice.explain if part.rule}
+    before = choice.score - points["category"] - points.get("reading", 0)
+    assert points["category"] == pytest.approx(before / 20, abs=0.002)
+
+
+@pytest.mark.parametrize("narrowed", [{"category": "data"}, {"tier": "installed"}])
+def test_a_filter_finds_an_entry_behind_many_better_ones(root, scorer, narrowed):
+    for number in range(40):
+        skill(root / f"library/other/kiln-{number}", f"Kiln {number}00.", triggers=["kiln"])
+    skill(root / "plugins/kit/skills/weak", "Blorf.", category="data", triggers=["kiln"])
+    decision = Catalog(root).route("kiln", scorer=scorer, nearest=True, **narrowed)
+    assert [match.id for match in decision.matches or decision.nearest] == ["weak"]
+
+
+def test_more_points_are_surer_under_triggers(roots):
+    first, second = (
+        Catalog(roots["9"]).route("helm kubernetes", scorer="triggers", explain=True).matches
+    )
+    assert 1 > first.confidence > second.confidence > 0
+    assert {(part.word, part.field) for part in first.explain} == {
+        ("helm", "tags"),
+        ("kubernetes", "tags"),
+    }

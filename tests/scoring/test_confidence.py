@@ -130,3 +130,9 @@ def test_a_name_makes_a_finalist_of_a_low_score(root):
     assert (len(finalists), "zorbix" in finalists) == (confidence.FINALISTS, True)
     hopeless = [ranked[0], ranked[-1]._replace(score=-9)]
     assert confidence.finalists_of(hopeless) == ranked[:1]
+
+
+def test_a_bad_reading_leaves_a_twentieth_of_the_score(ranked, monkeypatch):
+    monkeypatch.setattr(confidence, "_network", lambda _, row: -99 * (row["score_of_best"] < 1))
+    second = next(each for each in confidence.judge(ranked, False) if each.entry == ranked[1].entry)
+    assert second.score == pytest.approx(ranked[1].score / 20)

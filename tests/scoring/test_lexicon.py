@@ -44,3 +44,10 @@ def test_expansions(root, term, expected):
     skill(root / "library/a", "zorbix quib grelmwug", "zorbex")
     lexicon = Lexicon(Router(Origin(CATALOG, str(root))).snapshot().engine)
     assert {text: kind for text, kind, _ in lexicon.expansions(term)} == expected
+
+
+def test_a_typo_is_mended_to_the_word_that_most_entries_have(root):
+    for number, word in enumerate(["zorbax", "zorbix", "zorbix", "zorbux"]):
+        skill(root / f"library/s{number}", word)
+    lexicon = Lexicon(Router(Origin(CATALOG, str(root))).snapshot().engine)
+    assert lexicon.expansions("zorbox") == [("zorbix", "typo", 1)]
