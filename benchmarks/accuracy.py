@@ -75,7 +75,8 @@ def main_table(data, rankers, with_peers):
         rows.append([label, *(right(data, each) for each in tasks), *["–"] * has_examples])
         silences.append([label, *(right(data, each) for each in chat), *["–"] * has_examples])
         held_out = [r for each in tasks + chat for r in each if not data.is_for_tuning(r.case)]
-        bands[label] = calibration(held_out)
+        if options.scorer != TRIGGERS:
+            bands[label] = calibration(held_out)
     print_table(["Right (%), held out (and all)", *suites.NAMES], rows)
     print_table(["Silent on non-tasks (%)", *suites.NAMES], silences)
     print_table(

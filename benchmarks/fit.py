@@ -27,6 +27,7 @@ from agent_toolkit.scoring.task import Task
 # Where the bars stand is a choice between two kinds of error, made on the folds' figures.
 BARS = {
     "fit": -1.2,  # The log-odds from which a caller gets an answer.
+    "fit_with_examples": -0.5,  # Examples are in everyday words, and so is small talk.
     "unasked": 0.55,  # The hook's confidence floor.
     "with_examples": 0.27,  # Examples find more calls, and the hook spends that on being surer.
 }

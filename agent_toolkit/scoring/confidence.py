@@ -65,7 +65,8 @@ def fits(candidate: Candidate) -> bool:
     features = candidate.weighing.features
     if candidate.fits or not features:
         return candidate.fits
-    return log_odds("FIT", features) > constants.BARS["fit"]
+    bar = "fit_with_examples" if features["has_examples"] else "fit"
+    return log_odds("FIT", features) > constants.BARS[bar]
 
 
 def _reordered(ranked: list[Candidate]) -> list[Candidate]:

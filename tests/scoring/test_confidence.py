@@ -107,11 +107,13 @@ def test_the_bars(ranked, monkeypatch):
     ranked = [each._replace(fits=False) for each in ranked]
     features = confidence.judge(ranked, unasked=False)[0].weighing.features
     for margin in (-0.01, 0.01):
-        monkeypatch.setitem(constants.BARS, "fit", confidence.log_odds("FIT", features) + margin)
+        monkeypatch.setitem(
+            constants.BARS, "fit_with_examples", confidence.log_odds("FIT", features) + margin
+        )
         first = confidence.judge(ranked, unasked=False)[0]
         assert first.fits == confidence.fits(first._replace(fits=False)) == (margin < 0)
     assert first.confidence < 0.5
-    monkeypatch.setitem(constants.BARS, "fit", -99)
+    monkeypatch.setitem(constants.BARS, "fit_with_examples", -99)
     odds = confidence.log_odds("UNASKED", features) - constants.BARS["with_examples"]
     assert confidence.judge(ranked, unasked=True)[0].confidence == formula.sigmoid(odds)
 
@@ -136,3 +138,10 @@ def test_a_bad_reading_leaves_a_twentieth_of_the_score(ranked, monkeypatch):
     monkeypatch.setattr(confidence, "_network", lambda _, row: -99 * (row["score_of_best"] < 1))
     second = next(each for each in confidence.judge(ranked, False) if each.entry == ranked[1].entry)
     assert second.score == pytest.approx(ranked[1].score / 20)
+
+
+def test_no_other_candidate_passes_a_finalist(ranked, monkeypatch):
+    monkeypatch.setattr(confidence, "_network", lambda _, row: -2 * (row["score_of_best"] < 1))
+    scores = [each.score for each in confidence.judge(ranked, False)]
+    assert len(scores) > confidence.FINALISTS + 1
+    assert scores == sorted(scores, reverse=True)

@@ -239,3 +239,12 @@ def test_many_steps_lift_a_workflow_and_the_more_with_its_skills(root):
     assert lifts("zorbix, then flumox") == {}
     found = lifts("zorbix, flumox, then snarp")
     assert found["helped"] > found["alone"] > 0
+
+
+def test_among_few_entries_a_trigger_that_one_declares_beats_the_same_word_elsewhere(root):
+    pair(root, {"name": "zorbix", "description": "zorbix"}, {"triggers": ["zorbix"]})
+    lower, higher = scores(root, "zorbix flumox")
+    assert higher == pytest.approx(lower + 0.01)
+    add_filler(root, 10)
+    higher, lower = scores(root, "zorbix flumox")
+    assert higher > lower
