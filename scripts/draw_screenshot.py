@@ -2,7 +2,6 @@
 
 import io
 import os
-import shlex
 import subprocess
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from agent_toolkit.system.program import absolute_command
 PROJECT = Path(__file__).resolve().parents[1]
 WIDTH = 80
 TASKS = (
-    "the orders query takes 9s in postgres, but don't touch the schema",
+    "this postgres query takes 9s, but don't touch the schema",
     "my k8s pod keeps restarting",
     "ok, now rename that variable",
 )
@@ -32,7 +31,7 @@ def on_terminal(*arguments: str) -> str:
 if __name__ == "__main__":
     console = Console(file=io.StringIO(), record=True, width=WIDTH + 6)
     for task in TASKS:
-        console.print(Text(f"$ toolkit route {shlex.quote(task)}", "bold"))
+        console.print(Text(f'$ toolkit route "{task}"', "bold"))
         console.print(Text.from_ansi(on_terminal("route", task)))
     picture = console.export_svg(title="toolkit route", theme=MONOKAI, unique_id="route")
     # The picture must not fetch fonts from elsewhere.

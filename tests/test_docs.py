@@ -61,7 +61,7 @@ def test_shell(clone, session):
     for step in re.split(r"(?m)^\$ ", session)[1:]:
         command, *shown = step.splitlines()
         result = run("sh", "-c", command)
-        assert result.returncode == (shown == ["Nothing fits."]), result.stderr
+        assert result.returncode == (shown[:1] == ["Nothing fits."]), result.stderr
         for line in shown:
             pattern = ".*".join(map(re.escape, line.split("…")))
             assert re.search(f"(?m)^{pattern}$", result.stdout), result.stdout

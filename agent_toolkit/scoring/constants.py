@@ -19,7 +19,8 @@ SEMANTIC: dict[str, float] = {"meaning": 3.32, "yields_to_words": 2.16, "sharpne
 
 TRIGGERS_CONFIDENCE: dict[str, float] = {"bias": -3.49, "points": 1.77}
 
-BARS: dict[str, float] = {"fit": -1.2, "fit_with_examples": -0.5, "unasked": 0.55, "with_examples": 0.27}
+BARS: dict[str, float] = {"fit": -1.2, "fit_with_examples": -0.5, "unasked": 0.55,
+    "with_examples": 0.27}
 
 CONFIDENCE: dict[str, float] = {"bias": -0.51, "unasked": 0.89, "share": 0.47}
 

@@ -6,6 +6,9 @@ import pytest
 from helpers import chosen, markdown, skill, write
 
 from agent_toolkit import Catalog
+from agent_toolkit.catalog.locate import CATALOG, Origin
+from agent_toolkit.deciding.options import Options
+from agent_toolkit.router import Router
 
 
 def teach(root, *lessons):
@@ -90,3 +93,12 @@ def test_a_models_choice_is_at_least_half_sure(catalog, model_server, monkeypatc
     model_server.answer("dockerize")
     decision = Catalog(model="any").route("shrink the docker image for devops")
     assert (decision.choice.confidence > 0.5, decision.rules) == (True, ["category"])
+
+
+def test_no_rule_or_lesson_brings_back_a_muted_entry(catalog):
+    write(catalog / "toolkit.toml", '[[rules]]\ncontains_any = ["slow"]\nskill = "tune-sql"')
+    teach(catalog, ("it crawls", SQL))
+    router = Router(Origin(CATALOG, str(catalog)))
+    for task in ("so slow", "it crawls", "use the tune-sql skill"):
+        assert chosen(router.route(task, Options())) == "tune-sql"
+        assert chosen(router.route(task, Options(muted=("TUNE-*",)))) is None
