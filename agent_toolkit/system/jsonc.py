@@ -1,4 +1,8 @@
-"""JSON with comments, as agents' settings files hold it."""
+"""JSON with comments, as agents' settings files hold it.
+
+A JSON5 library would also accept what the agents refuse, and the editor needs `blank_comments`
+anyway, to keep every position.
+"""
 
 import json
 import os
