@@ -23,6 +23,8 @@ PEER = [sys.executable, Path(__file__).with_name("peer.py")]
 TOOLKIT = absolute_command()
 SIZES = ("small", "original", "large")
 QUERY_ROUNDS, INDEX_ROUNDS = 21, {"small": 5, "original": 5, "large": 3}
+# In a large catalog a route leaves a process comparing files, which must not slow the next job.
+SETTLING_SECONDS = 0.1
 PEAK_MEMORY = (
     "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], capture_output=True); "
     "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss >> (20 if sys.platform == 'darwin' else 10))"
@@ -32,6 +34,7 @@ PEAK_MEMORY = (
 def timed(command, stdin="", terminal=False):
     """Milliseconds. A run that fails would be fast, so only a plain yes or no is accepted."""
     ours, theirs = os.openpty() if terminal else (None, subprocess.PIPE)
+    time.sleep(SETTLING_SECONDS)
     started = time.perf_counter()
     result = subprocess.run(command, input=stdin.encode(), stdout=theirs, stderr=subprocess.PIPE)
     elapsed = (time.perf_counter() - started) * 1000
