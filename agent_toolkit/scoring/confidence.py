@@ -19,7 +19,7 @@ FINALISTS = 9
 SHARPNESS = 6  # The log-odds that one unit of score is worth.
 _BY_NAME = 3
 _HOPELESS = 0.7  # In units of score behind the best. No reading makes up for more.
-_SUREST, _LEAST_SURE_CHOICE = 0.99, 0.49
+_SUREST, _SUREST_MISS = 0.99, 0.49
 _LEAST_KEPT = 0.05  # Of its score, however badly a candidate reads.
 # Ordinary edits share words with some skill's body, so that alone never makes the hook speak.
 _STATED_PURPOSE = ("summary_words", "symptom", "in_examples", "labels")
@@ -51,7 +51,7 @@ def judge(ranked: list[Candidate], unasked: bool) -> list[Candidate]:
     else:
         measures = {"unasked": in_conversation, "share": features["share"]}
         odds = logit(constants.CONFIDENCE, measures)
-    confidence = min(sigmoid(odds), _SUREST if is_chosen else _LEAST_SURE_CHOICE)
+    confidence = min(sigmoid(odds), _SUREST if is_chosen else _SUREST_MISS)
     judged = [first._replace(fits=is_chosen, confidence=confidence)]
     scale = SHARPNESS / first.weighing.query.unit
     for candidate in ordered[1:]:
